@@ -1,0 +1,1 @@
+from runs.admin import caps, pricing, recipes  # noqa: F401

@@ -1,0 +1,147 @@
+"""Holds and settlements. A call is sent only after its hold has committed, which is why a cap holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+
+from runs.engine.lease import Lease
+from runs.engine.transaction import Transaction
+from runs.llm.prices import Usage
+from runs.models import Span, SpanState
+from runs.models.budget import budget_ids, budget_name
+from runs.models.bulk import Row
+from runs.money import readable
+
+
+class Answer(Enum):
+    HELD = auto()
+    WAIT = auto()  # Only the holds of calls under way are in the way.
+    REFUSED = auto()  # Money already spent is in the way.
+
+
+@dataclass(slots=True)
+class Hold:
+    """One attempt's claim on every budget above its run. `hold` fills in the last two fields."""
+
+    key: str
+    attempt: int
+    amount: int
+    headroom: int = 0
+    day: date = date.min
+    refusal: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    state: str
+    cost: int = 0
+    usage: Usage | None = None
+    reply: str | None = None
+    error: str = ""
+    final: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    name: str
+    cap: int
+    unspent: int
+    held: int
+
+
+def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
+    """Every cap above a run, less what its ancestors keep back for themselves."""
+    runs = tx.lineage(run_id)
+    kept_back = 0
+    for run in runs:
+        if run.id != run_id:
+            kept_back += run.reserve
+        if run.cap is not None:
+            name = "its share" if run.parent_run_id else "the job's cap"
+            yield Limit(name, run.cap, run.cap - kept_back - run.cost, run.held)
+    for budget in map(tx.budget, budget_ids(runs[-1].owner_id, tx.today)):
+        yield Limit(budget_name(budget.id), budget.cap, budget.cap - budget.spent, budget.held)
+
+
+def hold(tx: Transaction, lease: Lease, wanted: Hold, span: Row) -> Answer:
+    """Adds the hold to every budget above the run, or to none. `span` is the call's own columns."""
+    run = lease.require(tx)
+    needed = wanted.amount + wanted.headroom
+    row = {"run_id": run.id, "key": wanted.key, "attempt": wanted.attempt, "epoch": run.resumes, "started_at": tx.stamp}
+    answer = Answer.HELD
+    for limit in limits(tx, run.id) if needed else ():
+        if needed > limit.unspent:
+            wanted.refusal = (
+                f"Stopped at {limit.name} of {readable(limit.cap)}: the next call could cost "
+                f"{readable(needed)}, and {readable(max(limit.unspent, 0))} is left."
+            )
+            refusal = {"kind": "budget", "state": SpanState.REFUSED.value, "error": wanted.refusal, "final": True}
+            tx.new_spans.append(row | refusal | {"finished_at": tx.stamp})
+            return Answer.REFUSED
+        if needed > limit.unspent - limit.held:
+            answer = Answer.WAIT
+    if answer is Answer.HELD:
+        wanted.day = tx.today
+        _move(tx, run.id, wanted.day, held=wanted.amount)
+        tx.new_spans.append(row | span | {"kind": "model", "state": SpanState.HELD.value, "hold": wanted.amount})
+    return answer
+
+
+def settle(tx: Transaction, lease: Lease, held: Hold, result: Settlement) -> None:
+    """Stores the reply and its cost and releases the hold. A reply that was paid for is kept, lease or no lease."""
+    unconfirmed = result.cost if result.state == SpanState.UNCONFIRMED else 0
+    if lease.is_ours(tx):
+        _move(tx, lease.run_id, held.day, -held.amount, result.cost, unconfirmed)
+        if (run := tx.run(lease.run_id)).deaths:
+            tx.set(run, deaths=0)
+    else:
+        # The sweep may have charged the whole hold by now; the true cost then replaces that charge.
+        tx.flush()
+        span = Span.objects.only("state", "cost").get(run_id=lease.run_id, key=held.key, attempt=held.attempt)
+        still_held = held.amount if span.state == SpanState.HELD else 0
+        _move(tx, lease.run_id, held.day, -still_held, result.cost - span.cost, unconfirmed - span.cost)
+    _close_span(tx, lease.run_id, held, result)
+
+
+def charge_abandoned(tx: Transaction, run_ids: list[str]) -> None:
+    """Nobody knows whether a dead worker's calls were billed, so each costs its whole hold."""
+    tx.flush()
+    spans = Span.objects.filter(run_id__in=run_ids, finished_at=None).only("run_id", "key", "attempt", "hold", "started_at")
+    for span in spans:
+        _move(tx, span.run_id, span.started_at.date(), -span.hold, span.hold, span.hold)
+        lost = Settlement(SpanState.UNCONFIRMED, span.hold, error="The worker stopped before the reply was recorded")
+        _close_span(tx, span.run_id, Hold(span.key, span.attempt, span.hold), lost)
+    tx.flush()
+
+
+def _move(tx: Transaction, run_id: str, day: date, held: int, spent: int = 0, unconfirmed: int = 0) -> None:
+    runs = tx.lineage(run_id)
+    for run in runs:
+        tx.set(run, held=run.held + held, cost=run.cost + spent, unconfirmed=run.unconfirmed + unconfirmed)
+    for budget in map(tx.budget, budget_ids(runs[-1].owner_id, day)):
+        budget.held += held
+        budget.spent += spent
+
+
+def _close_span(tx: Transaction, run_id: str, held: Hold, result: Settlement) -> None:
+    usage = result.usage or Usage()
+    tx.changed_spans.append(
+        {
+            "run_id": run_id,
+            "key": held.key,
+            "attempt": held.attempt,
+            "state": str(result.state),
+            "final": result.final,
+            "error": result.error,
+            "reply": result.reply,
+            "cost": result.cost,
+            "input_tokens": usage.input,
+            "output_tokens": usage.output,
+            "cache_read_tokens": usage.cache_read,
+            "cache_write_tokens": usage.cache_write,
+            "cache_write_1h_tokens": usage.cache_write_1h,
+            "web_searches": usage.web_searches,
+            "finished_at": tx.stamp,
+        }
+    )

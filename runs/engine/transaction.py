@@ -1,0 +1,139 @@
+"""The engine's unit of work: read rows once, change them in memory, write them back in a few statements.
+
+Engine transactions never overlap. SQLite's write lock sees to that, and an advisory lock does the same on
+PostgreSQL, so the rules in ledger.py and lifecycle.py are plain Python with no race to think about.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.backends.utils import CursorWrapper
+from django.utils import timezone
+
+from runs.models import Budget, Caps, Run, Span
+from runs.models.bulk import Row, insert_rows, marks, update_rows
+from runs.models.run import lineage
+
+ADVISORY_LOCK = 0x53_57_41_52_4D
+
+
+@dataclass(slots=True)
+class RunState:
+    """The columns of a Run that the engine decides by."""
+
+    id: str
+    parent_run_id: str | None
+    owner_id: int | None
+    pinned_to: str
+    status: str
+    resumes: int
+    cap: int | None
+    cost: int
+    unconfirmed: int
+    held: int
+    reserve: int
+    lease: str
+    deaths: int
+    gated: bool
+    window: int
+    open_children: int
+    active_children: int
+    wakes: int
+    wake_on_any: bool
+
+
+@dataclass(slots=True)
+class BudgetState:
+    id: str
+    cap: int
+    held: int
+    spent: int
+
+
+_SELECT_RUNS = "SELECT " + ", ".join(f'"{field.name}"' for field in fields(RunState)) + " FROM runs_run WHERE id IN "
+
+
+class Transaction:
+    def __init__(self, cursor: CursorWrapper) -> None:
+        self.cursor = cursor
+        self.now = timezone.now()
+        self.today = self.now.date()
+        self.stamp = self.adapt(self.now)
+        self.new_spans: list[Row] = []
+        self.changed_spans: list[Row] = []
+        self._runs: dict[str, RunState] = {}
+        self._changes: dict[str, Row] = {}
+        self._budgets: dict[str, BudgetState] = {}
+        self._ready: dict[str, list[str]] = defaultdict(list)
+
+    def adapt(self, moment: datetime | None) -> Any:
+        return self.cursor.db.ops.adapt_datetimefield_value(moment)
+
+    def query(self, sql: str, parameters: Iterable[Any]) -> list[Any]:
+        self.cursor.execute(sql, list(parameters))
+        return self.cursor.fetchall()
+
+    def load(self, run_ids: Iterable[str]) -> None:
+        """Reads these runs and their ancestors in one query."""
+        if wanted := {ancestor for run_id in run_ids for ancestor in lineage(run_id)} - self._runs.keys():
+            for row in self.query(_SELECT_RUNS + marks(len(wanted)), wanted):
+                self._runs[row[0]] = RunState(*row)
+
+    def run(self, run_id: str) -> RunState:
+        if run_id not in self._runs:
+            self.load([run_id])
+        return self._runs[run_id]
+
+    def lineage(self, run_id: str) -> list[RunState]:
+        return [self.run(ancestor) for ancestor in lineage(run_id)]
+
+    def set(self, run: RunState, **columns: Any) -> None:
+        self._changes.setdefault(run.id, {"id": run.id}).update(columns)
+        for name, value in columns.items():
+            if hasattr(run, name):
+                setattr(run, name, value)
+
+    def budget(self, budget_id: str) -> BudgetState:
+        if budget_id not in self._budgets:
+            rows = self.query("SELECT id, cap, held, spent FROM runs_budget WHERE id = %s", [budget_id])
+            new = None if rows else BudgetState(budget_id, Caps.current().for_budget(budget_id), 0, 0)
+            self._budgets[budget_id] = new or BudgetState(*rows[0])
+        return self._budgets[budget_id]
+
+    def announce(self, run_id: str) -> None:
+        """Notes that the run may be claimed, so that the caller enqueues it after the commit."""
+        self._ready[run_id.rpartition("-")[0] or run_id].append(run_id)
+
+    @property
+    def ready(self) -> list[list[str]]:
+        """Siblings travel together: each list becomes one task."""
+        return list(self._ready.values())
+
+    def flush(self) -> None:
+        """Writes what has changed and forgets what was read. Call it before touching runs or spans by the ORM."""
+        insert_rows(self.cursor, Span, self.new_spans)
+        update_rows(self.cursor, Span, ("run_id", "key", "attempt"), self.changed_spans)
+        update_rows(self.cursor, Run, ("id",), self._changes.values())
+        insert_rows(
+            self.cursor,
+            Budget,
+            ({"id": b.id, "cap": b.cap, "held": b.held, "spent": b.spent} for b in self._budgets.values()),
+            "ON CONFLICT (id) DO UPDATE SET held = excluded.held, spent = excluded.spent",
+        )
+        for pending in (self.new_spans, self.changed_spans, self._changes, self._runs, self._budgets):
+            pending.clear()
+
+
+@contextmanager
+def engine_transaction() -> Iterator[Transaction]:
+    with transaction.atomic(), connection.cursor() as cursor:
+        if cursor.db.vendor == "postgresql":
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        tx = Transaction(cursor)
+        yield tx
+        tx.flush()

@@ -1,0 +1,173 @@
+"""A worker process: one event loop, one HTTP client and one writer, executing the runs it is handed."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any
+
+import uvloop
+from django.conf import settings
+
+from runs.engine import control, lifecycle, recovery
+from runs.engine.calls import Caller, Overran
+from runs.engine.context import Context
+from runs.engine.journal import Journal, load_journals
+from runs.engine.lease import Lease
+from runs.engine.lifecycle import ClaimedRun
+from runs.engine.outcomes import Interrupt, Outcome, Parked, RunStopped
+from runs.engine.plans import Plans
+from runs.engine.programs import PROGRAMS
+from runs.engine.reader import Reader
+from runs.engine.recovery import Capacity
+from runs.engine.slots import Slots
+from runs.engine.writer import Enqueue, Writer
+from runs.models import Status
+from runs.models.fields import new_id, to_json
+
+log = logging.getLogger(__name__)
+BEATS_PER_LEASE = 10
+DRAIN_SECONDS = 30
+# A full worker lets this long pass before it takes another task, so that a worker with room gets there first.
+FULL_PAUSE_SECONDS = 0.05
+
+
+class Worker:
+    """`shared=False` is a command's own worker, which executes only the trees pinned to it."""
+
+    def __init__(self, enqueue: Enqueue, shared: bool = True) -> None:
+        self.id = new_id()
+        self.pinned_to = "" if shared else self.id
+        self.capacity = Capacity(1, 1)
+        self.writer = Writer(enqueue)
+        self.reader = Reader()
+        self.plans = Plans(self.reader)
+        self._slots = Slots(1)
+        self._leases: dict[tuple[str, str], Lease] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._suspects = asyncio.Lock()
+        self._open_runs = 0
+        self._room = threading.Condition()
+        self._loop = uvloop.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="engine", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+
+    def take(self, run_ids: list[str]) -> None:
+        """Starts these runs, from any thread, and returns once this worker has room for more."""
+        with self._room:
+            self._open_runs += len(run_ids)
+            self._loop.call_soon_threadsafe(self._spawn, self._advance(run_ids))
+            self._room.wait_for(self._has_room, FULL_PAUSE_SECONDS)
+
+    def stop(self) -> None:
+        """Lets the calls that are out settle, and hands every other run back."""
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _start(self) -> None:
+        self.caller = Caller(self.writer, self._slots)
+        if not self.pinned_to:
+            await self.caller.connect()  # A command waits to see whether it needs the SDK at all.
+        await self._beat()
+        self._upkeep = asyncio.create_task(self._keep_up())
+
+    async def _stop(self) -> None:
+        self.caller.draining.set()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
+        for task in (self._upkeep, *self._tasks):
+            task.cancel()
+        await asyncio.gather(self._upkeep, *self._tasks, return_exceptions=True)
+        self.writer.closing = True
+        with contextlib.suppress(Interrupt):
+            await self.writer.commit_unleased(lambda tx: recovery.retire(tx, [self.id]))
+        await self.writer.close()
+        self.reader.close()
+        await self.caller.close()
+
+    async def _keep_up(self) -> None:
+        while True:
+            try:
+                await asyncio.gather(
+                    self._beat(), self.writer.commit_unleased(lambda tx: recovery.sweep(tx, self.pinned_to))
+                )
+            except (Exception, Interrupt):
+                log.exception("The sweep failed")
+            await asyncio.sleep(settings.LEASE_SECONDS / BEATS_PER_LEASE)
+
+    async def _beat(self) -> None:
+        leases = list(self._leases.values())
+        beat = partial(recovery.heartbeat, worker_id=self.id, shared=not self.pinned_to, leases=leases)
+        self.capacity = await self.writer.commit_unleased(beat)
+        self._slots.resize(self.capacity.own_slots)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _has_room(self) -> bool:
+        return self._open_runs < 2 * self.capacity.own_slots
+
+    def _close_runs(self, count: int) -> None:
+        with self._room:
+            self._open_runs -= count
+            if self._has_room():
+                self._room.notify()
+
+    async def _advance(self, run_ids: list[str]) -> None:
+        token = new_id()
+        claim = partial(lifecycle.claim, run_ids=run_ids, token=token, pinned_to=self.pinned_to)
+        runs: list[ClaimedRun] = []
+        try:
+            claimed = await self.writer.commit_unleased(claim, run_ids)
+            if any(run.parent_id is None and not run.is_replay for run in claimed):
+                await self._beat()  # A new job should see the caps and the workers as they are now.
+            replays = [run for run in claimed if run.is_replay]
+            journals = await self.reader.run(lambda: load_journals(replays)) if replays else {}
+            runs = claimed
+        except (Exception, Interrupt):
+            log.exception("Could not start %s; the sweep will try again", run_ids)
+        self._close_runs(len(run_ids) - len(runs))
+        await asyncio.gather(
+            *(self._execute(run, Lease(run.id, token), journals.get(run.id) or Journal(run.resumes)) for run in runs)
+        )
+
+    async def _execute(self, run: ClaimedRun, lease: Lease, journal: Journal) -> None:
+        self._leases[run.id, lease.token] = lease
+        try:
+            outcome, output = await self._outcome(Context(self, run, lease, journal), lease)
+            self.writer.commit_later(lease, lifecycle.finish, run.wakes, outcome, output)
+        except Parked as parked:
+            self.writer.commit_later(lease, lifecycle.park, run.wakes, parked)
+        except Interrupt as interrupt:
+            self.writer.commit_later(lease, lifecycle.hand_back)
+            if isinstance(interrupt, Overran):
+                await self.reader.run(lambda: control.salvage(run.root_id))
+        finally:
+            del self._leases[run.id, lease.token]
+            self._close_runs(1)
+
+    async def _outcome(self, ctx: Context, lease: Lease) -> tuple[Outcome, str | None]:
+        try:
+            if ctx.run.deaths >= recovery.GUILTY:
+                raise RunStopped("Its worker died each time this run was executed.")
+            if ctx.run.deaths >= recovery.SUSPECT:
+                async with self._suspects:
+                    await self.writer.commit(lease, recovery.count_attempt)
+                    outcome = await PROGRAMS[ctx.run.kind].body(ctx)
+            else:
+                outcome = await PROGRAMS[ctx.run.kind].body(ctx)
+            return outcome, None if outcome.output is None else to_json(outcome.output)
+        except RunStopped as stopped:
+            return stopped.outcome, None
+        except Exception as error:
+            log.exception("Run %s failed", ctx.run.id)
+            return Outcome(status=Status.FAILED, reason=f"Internal error: {type(error).__name__}: {error}"[:500]), None

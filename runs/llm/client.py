@@ -1,0 +1,79 @@
+"""The Anthropic SDK, with its retries off. Slow to import: only a worker with a provider loads it."""
+
+import aiohttp
+import anthropic
+import httpx2
+from pydantic import ValidationError
+
+from runs.llm.faults import CallFault, Remedy
+from runs.llm.provider import Provider
+from runs.llm.reply import Reply
+
+SPEND_LIMIT = "spend_limit_reached"
+NEEDS_A_PERSON = {
+    401: "The provider rejected the key. Check ANTHROPIC_API_KEY",
+    402: "The provider's account has no credit left",
+    403: "The key may not make this request",
+    404: "The provider does not know this model or address",
+}
+# The model may have answered behind a gateway that gave up.
+GATEWAY_STATUSES = {408, 499, 502, 504}
+
+
+class Client:
+    def __init__(self, provider: Provider, timeout: float) -> None:
+        self._provider = provider
+        self.sdk = anthropic.AsyncAnthropic(
+            # An explicit key keeps the SDK from looking for credentials elsewhere on the machine.
+            api_key=provider.key or "none",
+            base_url=provider.base_url,
+            max_retries=0,
+            timeout=httpx2.Timeout(timeout, connect=10),
+            open_telemetry=False,
+            http_client=anthropic.DefaultAioHttpClient(),
+        )
+
+    async def send(self, body: bytes) -> Reply:
+        """The untyped `post` skips the SDK's walk over the request, which costs more than the rest of a call."""
+        try:
+            response = await self.sdk.post("/v1/messages", content=body, cast_to=httpx2.Response)
+            return Reply.model_validate_json(response.content)
+        except anthropic.APIStatusError as error:
+            raise self._status_fault(error) from None
+        except anthropic.APIConnectionError as error:
+            raise _connection_fault(error) from None
+        except ValidationError:
+            raise CallFault("The provider's reply was not a Messages reply", Remedy.RETRY, maybe_billed=True) from None
+
+    async def close(self) -> None:
+        await self.sdk.close()
+
+    def _status_fault(self, error: anthropic.APIStatusError) -> CallFault:
+        status = error.status_code
+        message = self._provider.redact(str(error.api_message or error.response.reason_phrase))[:300]
+        said = f"{status}: {message.rstrip('.')}"
+        if (error.error_code or "").endswith(SPEND_LIMIT):
+            return CallFault(f"The provider's spend limit was reached ({said})", Remedy.PAUSE)
+        if error.type == "billing_error" or "credit balance" in message:
+            return CallFault(f"{NEEDS_A_PERSON[402]} ({said})", Remedy.PAUSE)
+        if status in NEEDS_A_PERSON:
+            return CallFault(f"{NEEDS_A_PERSON[status]} ({said})", Remedy.PAUSE)
+        if status in (429, 503, 529):
+            wait = error.response.headers.get("retry-after", "")
+            seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
+            return CallFault(f"The provider is busy ({said})", Remedy.SLOW_DOWN, retry_after=seconds)
+        if status >= 500 or status in GATEWAY_STATUSES:
+            maybe_billed = status in GATEWAY_STATUSES or error.type is None
+            return CallFault(f"The provider failed ({said})", Remedy.RETRY, maybe_billed)
+        return CallFault(f"The provider rejected the request ({said})", Remedy.GIVE_UP)
+
+
+def _connection_fault(error: BaseException) -> CallFault:
+    cause: BaseException | None = error
+    while cause:
+        # Only a connection that never opened is sure to have cost nothing.
+        if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError | aiohttp.InvalidURL):
+            return CallFault("The provider cannot be reached. Check the network and ANTHROPIC_BASE_URL", Remedy.RECONNECT)
+        cause = cause.__cause__
+    timed_out = isinstance(error, anthropic.APITimeoutError)
+    return CallFault("The call timed out" if timed_out else "The connection was cut", Remedy.RETRY, maybe_billed=True)

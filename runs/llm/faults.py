@@ -1,0 +1,20 @@
+"""The ways a call can fail, by what the engine should do next."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Remedy(Enum):
+    RETRY = auto()  # This call went wrong; the next may not.
+    SLOW_DOWN = auto()  # The provider is busy, so every sibling should wait too.
+    RECONNECT = auto()  # The provider cannot be reached.
+    GIVE_UP = auto()  # This request will never be accepted.
+    PAUSE = auto()  # No request will be accepted until a person acts.
+
+
+@dataclass
+class CallFault(Exception):
+    cause: str
+    remedy: Remedy
+    maybe_billed: bool = False
+    retry_after: float | None = None

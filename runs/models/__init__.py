@@ -1,0 +1,27 @@
+from runs.models.budget import Budget
+from runs.models.caps import CapChange, Caps
+from runs.models.dataset import Dataset, Item
+from runs.models.pricing import ModelAlias, ModelPrice
+from runs.models.recipe import SavedRecipe
+from runs.models.result import Result
+from runs.models.run import Run, Status
+from runs.models.span import Span, SpanState, StoredPrompt
+from runs.models.worker import WorkerProcess
+
+__all__ = [
+    "Budget",
+    "CapChange",
+    "Caps",
+    "Dataset",
+    "Item",
+    "ModelAlias",
+    "ModelPrice",
+    "Result",
+    "Run",
+    "SavedRecipe",
+    "Span",
+    "SpanState",
+    "Status",
+    "StoredPrompt",
+    "WorkerProcess",
+]

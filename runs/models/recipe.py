@@ -1,0 +1,19 @@
+from django.db import models
+
+from runs.models.fields import JSONText
+
+
+class SavedRecipe(models.Model):
+    name = models.SlugField(unique=True, help_text="What launches and the command line call it.")
+    body = JSONText("recipe")
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = "recipe"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def description(self) -> str:
+        return self.body.get("description", "")

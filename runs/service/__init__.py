@@ -1,0 +1,1 @@
+"""What pages, the API and commands all call. No interface has logic of its own."""

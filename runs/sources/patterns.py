@@ -1,0 +1,15 @@
+"""Users' and models' regular expressions run on RE2, which takes linear time whatever the pattern."""
+
+from typing import Any
+
+import re2
+
+
+def compile_pattern(pattern: str, ignore_case: bool = True) -> Any:
+    options = re2.Options()
+    options.case_sensitive = not ignore_case
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(f"“{pattern}” is not a valid pattern: {error.args[0].decode(errors='replace')}") from None

@@ -1,0 +1,80 @@
+"""A recipe: what each worker does with its item, and how the answers are ranked."""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from runs.llm.schemas import Schema
+from runs.refusal import Refusal
+from runs.sources.patterns import compile_pattern
+from runs.strategies.swarm import Strict
+
+
+class Rule(Strict):
+    match: str | None = Field(None, description="A pattern, case ignored. A rule without one matches everything.")
+    set: dict[str, Any]
+
+    @field_validator("match")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        compile_pattern(pattern or "")
+        return pattern
+
+    @cached_property
+    def pattern(self) -> Any:
+        return compile_pattern(self.match or "")
+
+
+class Reduce(Strict):
+    sort: list[str] = Field([], description="Result fields or item columns; a leading minus sorts downwards.")
+    buckets: list[str] = []
+    top: int = Field(10, ge=0, le=10_000)
+
+
+class Recipe(Strict):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    description: str = Field("", max_length=200)
+    worker: Literal["model", "rules"] = "model"
+    model: str = "cheap"
+    instructions: str = ""
+    columns: list[str] = Field([], description="What a worker sees. If empty, every column but the id.")
+    answer_schema: dict[str, Any] = Field(alias="schema")
+    max_tokens: int = Field(512, ge=1, le=64_000)
+    rules: list[Rule] = []
+    reduce: Reduce | None = None
+    tools: list[Any] = Field([], description="Must be empty: map workers have no tools.")
+
+    @field_validator("answer_schema")
+    @classmethod
+    def _describes_an_object(cls, schema: dict[str, Any]) -> dict[str, Any]:
+        Schema(schema)
+        if schema.get("type") != "object" or not schema.get("properties"):
+            raise ValueError('it must have "type": "object" and at least one entry under "properties"')
+        return schema
+
+    @model_validator(mode="after")
+    def _suits_its_worker(self) -> Self:
+        if self.worker == "model":
+            if not self.instructions.strip():
+                raise ValueError("a model worker needs instructions")
+            self.answers.check_sendable()
+        if self.worker == "rules" and not self.rules:
+            raise ValueError("a rules worker needs at least one rule")
+        return self
+
+    @cached_property
+    def answers(self) -> Schema:
+        return Schema(self.answer_schema)
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(self.answer_schema["properties"])
+
+    def require_map_shape(self) -> Reduce:
+        if self.tools:
+            raise Refusal("write_tools", "Map workers have no tools: each sees one item and answers. Remove “tools”.")
+        if self.reduce is None or not self.reduce.model_fields_set:
+            raise Refusal("no_reduce", "The recipe has no reduce, so its answers would never be combined. Add “reduce”.")
+        return self.reduce

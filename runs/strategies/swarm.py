@@ -1,0 +1,91 @@
+"""What a swarm is made of: a launch spec, a quote, and a program of the same kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from pydantic import BaseModel, ConfigDict
+
+from runs.llm.prices import Model
+from runs.llm.provider import HOW_TO_SET, configured_provider
+from runs.models import Caps
+from runs.models.pricing import resolve_model
+from runs.money import Dollars
+from runs.refusal import Refusal
+
+
+class Strict(BaseModel):
+    """For what users write: a misspelt name is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class LaunchSpec(Strict):
+    kind: str
+    cap_usd: Dollars | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """One term of a quote: `count` of something, with what they cost together."""
+
+    name: str
+    count: int
+    expected: int
+    worst: int
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A launch worked out: the plan to freeze, and its price. The first line is the one that a user can shorten."""
+
+    label: str
+    plan: BaseModel
+    lines: list[Line]
+    first_hold: int  # The least cap with which every part can make its first call.
+    children: int
+    pages: int = 1
+    role: str = ""  # What the root's own calls are grouped under, such as "lead".
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def expected(self) -> int:
+        return sum(line.expected for line in self.lines)
+
+    @property
+    def worst(self) -> int:
+        return sum(line.worst for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Swarm:
+    kind: str
+    title: str
+    job: str  # What a person would pick it for.
+    spec: type[LaunchSpec]
+    quote: Callable[[Any, User, Caps], Proposal]
+    # Runs after each migration, to store what the swarm ships with. It must leave users' edits alone.
+    seed: Callable[[], None] | None = None
+    order: int = 100
+
+
+SWARMS: dict[str, Swarm] = {}
+
+
+def register(swarm: Swarm) -> None:
+    SWARMS[swarm.kind] = swarm
+
+
+def usable_model(name: str) -> Model:
+    """The priced model behind an alias, if there is a provider to send calls to."""
+    model = resolve_model(name)
+    if configured_provider() is None:
+        raise Refusal("no_model", f"This needs a language model, and none is set. {HOW_TO_SET}")
+    return model
+
+
+def prompt_text(beside: str, name: str) -> str:
+    """A prompt from the `prompts` folder beside a module: `prompt_text(__file__, "repair")`."""
+    return (Path(beside).parent / "prompts" / f"{name}.txt").read_text("utf-8").strip()

@@ -1,0 +1,57 @@
+"""The launch page. The same POST gives a quote or, with `launch`, a run."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+
+from runs.forms.launch import LaunchForm
+from runs.models import Run
+from runs.refusal import Refusal
+from runs.service.launching import launch
+from runs.service.quotes import make_offer
+from runs.strategies.swarm import SWARMS, Swarm
+from runs.views.common import SignedIn, find_run
+from runs.views.swarms import swarm_pages
+
+
+def launchable_swarms() -> list[Swarm]:
+    with_forms = (SWARMS[kind] for kind, pages in swarm_pages().items() if pages.form)
+    return sorted(with_forms, key=lambda swarm: swarm.order)
+
+
+def launch_page(request: SignedIn) -> HttpResponse:
+    earlier = find_run(request, request.GET["again"]).root_run if "again" in request.GET else None
+    kind = earlier.kind if earlier else request.GET.get("kind", "map")
+    pages = swarm_pages().get(kind)
+    if pages is None or pages.form is None:
+        raise Http404
+    context: dict[str, Any] = {"swarm": SWARMS[kind], "swarms": launchable_swarms()}
+    if request.method != "POST":
+        form = pages.form(request.user, initial=pages.form.initial_from(earlier.launch) if earlier else request.GET.dict())
+        return render(request, "runs/launch.html", context | {"form": form})
+
+    form = pages.form(request.user, request.POST, request.FILES)
+    wants_launch = "launch" in request.POST
+    try:
+        if wants_launch and (run := _launched_by(form)):
+            return redirect(run)
+        if form.is_valid() and (spec := form.spec()):
+            context["quote"] = make_offer(request.user, spec).quote
+            if wants_launch and context["quote"].allowed:
+                return redirect(launch(request.user, spec, form.cleaned_data["launch_key"]))
+        elif wants_launch:
+            context["problem"] = "Something is missing from the form."
+    except Refusal as refusal:
+        if wants_launch and (run := _launched_by(form)):
+            form.forget_drafts()
+            return redirect(run)
+        context["problem"] = refusal.detail
+    response = render(request, "runs/launch.html", context | {"form": form})
+    form.forget_drafts()
+    return response
+
+
+def _launched_by(form: LaunchForm) -> Run | None:
+    """The run that an earlier submission of this very page launched, as after a double click."""
+    return Run.objects.filter(parent_run=None, owner=form.user, key=form.data.get("launch_key") or "").first()

@@ -1,0 +1,57 @@
+"""The run page. Everything it shows follows from its URL, so a live update is just the same page again."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.loader import select_template
+from django.views.decorators.http import require_POST
+
+from runs.models import Caps, Run, Status, WorkerProcess
+from runs.models.access import may_control
+from runs.models.run import lineage
+from runs.money import nanos
+from runs.refusal import parse
+from runs.service import launching
+from runs.service.progress import progress
+from runs.views.common import SignedIn, find_run, refusals_as_messages
+from runs.views.spending import spending
+from runs.views.span_pane import span_pane
+from runs.views.swarms import SwarmPages, swarm_pages
+from runs.views.tree import lineage_tree
+
+
+def run_page(request: SignedIn, run_id: str) -> HttpResponse:
+    run = find_run(request, run_id)
+    pane = span_pane(run, request.GET.get("span", ""))
+    pages = swarm_pages().get(run.kind, SwarmPages())
+    context = {
+        "run": run,
+        "ancestors": Run.objects.filter(id__in=lineage(run.id)[1:]).only("label").order_by("id"),
+        "may_control": may_control(request.user, run),
+        "can_run_again": pages.form and not run.parent_run_id,
+        "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
+        "no_worker": run.is_active and not WorkerProcess.alive().exists(),
+        "progress": progress(run) if run.is_active else None,
+        "confirmed": run.cost - run.unconfirmed,
+        "committed": run.cost + run.held,
+        "expected": nanos(run.quote["expected_usd"]) if run.quote else None,
+        "job_cap": Caps.current().job_usd,
+        "result_template": select_template([f"swarms/{run.kind}/result.html", "runs/_output.html"]).template,  # type: ignore[attr-defined]
+        "result": pages.result(request, run) if pages.result else {},
+        "tree": lineage_tree(run, request.GET, pane.span if pane else None),
+        "pane": pane,
+        "spending": spending(run),
+    }
+    return render(request, "runs/run.html", context)
+
+
+@require_POST
+@refusals_as_messages
+def cancel(request: SignedIn, run_id: str) -> HttpResponse:
+    return redirect(launching.cancel(request.user, find_run(request, run_id)))
+
+
+@require_POST
+@refusals_as_messages
+def resume(request: SignedIn, run_id: str) -> HttpResponse:
+    options = parse(launching.Resume, {"cap_usd": request.POST.get("cap_usd") or None})
+    return redirect(launching.resume(request.user, find_run(request, run_id), options))

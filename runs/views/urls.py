@@ -1,0 +1,14 @@
+from django.urls import path
+
+from runs.views import home, launch, run, run_list
+from runs.views.swarms import swarm_pages
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("runs/", run_list.run_list, name="runs"),
+    path("runs/new/", launch.launch_page, name="launch"),
+    path("runs/<slug:run_id>/", run.run_page, name="run"),
+    path("runs/<slug:run_id>/cancel/", run.cancel, name="cancel"),
+    path("runs/<slug:run_id>/resume/", run.resume, name="resume"),
+    *(url for pages in swarm_pages().values() for url in pages.urls),
+]

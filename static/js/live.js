@@ -1,0 +1,44 @@
+// A <main data-live> is fetched again until it stops saying so. A link with `data-stay` changes the URL and the
+// content without a reload; if it names an element, that element is brought into view.
+import { fetchPage, merge } from "./page.js";
+
+const FIRST_DELAY = 150;
+const USUAL_DELAY = 600;
+const main = document.getElementById("main");
+let latest = 0;
+let timer;
+
+export async function refresh(delay = USUAL_DELAY) {
+  clearTimeout(timer);
+  const mine = ++latest;
+  const began = performance.now();
+  try {
+    const page = await fetchPage(location.href);
+    if (mine !== latest) return;
+    merge(main, page.getElementById("main"));
+    main.dispatchEvent(new Event("refreshed"));
+    // A server that is slow to answer is asked less often.
+    schedule(Math.max(delay, 2 * (performance.now() - began)));
+  } catch {
+    if (mine === latest) schedule(5 * USUAL_DELAY);
+  }
+}
+
+function schedule(delay) {
+  if (main.hasAttribute("data-live") && !document.hidden) timer = setTimeout(refresh, delay);
+}
+
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[data-stay]");
+  if (!link || event.metaKey || event.ctrlKey || event.shiftKey) return;
+  event.preventDefault();
+  const target = link.dataset.stay;
+  history.pushState(null, "", link.href);
+  await refresh();
+  if (target) document.getElementById(target)?.scrollIntoView({ block: "nearest" });
+});
+addEventListener("popstate", () => refresh());
+document.addEventListener("visibilitychange", () => !document.hidden && main.hasAttribute("data-live") && refresh());
+
+if (new URLSearchParams(location.search).has("span")) document.getElementById("span")?.scrollIntoView({ block: "nearest" });
+schedule(FIRST_DELAY);

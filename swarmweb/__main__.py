@@ -1,0 +1,3 @@
+from swarmweb.cli import app
+
+app(prog_name="swarmweb")

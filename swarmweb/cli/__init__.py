@@ -1,0 +1,23 @@
+"""The `swarmweb` command. Django is imported inside each command, so that `--help` answers at once."""
+
+import typer
+
+from swarmweb.cli import accounts, launch, manage, serve
+from swarmweb.cli.common import command
+
+app = typer.Typer(
+    help="Swarms of cheap LLM agents, with the price before launch and a cap that holds.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # Its tracebacks print local variables, and one of those may be the provider's key.
+    pretty_exceptions_enable=False,
+)
+app.command("serve")(command(serve.serve))
+app.command("worker")(command(serve.worker))
+app.command("map")(command(launch.map_files))
+app.command("run")(command(launch.run_spec))
+app.command("resume")(command(launch.resume_run))
+app.command("token")(command(accounts.token))
+app.command("link")(command(accounts.link))
+app.command("manage", context_settings=manage.PASS_THROUGH, add_help_option=False)(manage.manage)

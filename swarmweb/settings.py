@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import environ
+
+from swarmweb.home import data_folder, secret_key
+
+env = environ.Env()
+env.prefix = "SWARMWEB_"
+
+HOME = data_folder()
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DEBUG = False
+SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+
+DATABASE_URL = env.str("DATABASE_URL", "")
+_database = env.db_url_config(DATABASE_URL) if DATABASE_URL else {"NAME": HOME / "swarmweb.sqlite3"}
+_database.setdefault("ENGINE", "django.db.backends.sqlite3")
+_ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
+if _ON_SQLITE:
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+    }
+else:
+    # A worker that freezes inside a transaction must not keep the engine's lock from the others.
+    _database.setdefault("OPTIONS", {}).setdefault("options", "-c idle_in_transaction_session_timeout=10000")
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+QUEUE_URL = env.str("QUEUE_URL", "") or (f"sqlite:///{HOME / 'huey.sqlite3'}" if _ON_SQLITE else DATABASE_URL)
+LEASE_SECONDS = env.float("LEASE_SECONDS", 15.0)
+CALL_TIMEOUT_SECONDS = env.float("CALL_TIMEOUT_SECONDS", 600.0)
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "ninja",
+    "swarmweb.accounts",
+    "runs",
+    "evals",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "swarmweb.accounts.middleware.SignInRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "swarmweb.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["runs.templatetags.figures", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+LOGIN_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign_in"
+# Cookies are shared by every port of a host, and other Django apps may run on this one.
+SESSION_COOKIE_NAME = "swarmweb_session"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+UNFOLD = {"SITE_TITLE": "Swarmweb admin", "SITE_HEADER": "Swarmweb", "SITE_URL": "/"}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

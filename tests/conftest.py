@@ -1,0 +1,71 @@
+import pytest
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+
+from runs.engine import calls
+from runs.tasks import shared_queue, shared_worker
+from swarmweb.accounts.models import ApiToken
+from swarmweb.accounts.people import first_admin
+from tests.messages_server import MessagesServer
+from tests.support.api import Api
+
+pytest_plugins = ["tests.support.browser", "tests.support.installation", "tests.support.postgres"]
+
+hypothesis_settings.register_profile("quick", derandomize=True, max_examples=80, deadline=None, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="A test that cannot run here fails.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture
+def admin(transactional_db):
+    return first_admin()
+
+
+@pytest.fixture
+def member(admin, django_user_model):
+    return django_user_model.objects.create_user("member")
+
+
+@pytest.fixture
+def api(admin):
+    """The API, through Django's test client, as the admin."""
+    return Api.in_process(ApiToken.issue(admin))
+
+
+@pytest.fixture
+def pages(admin):
+    client = Client()
+    client.force_login(admin)
+    return client
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """The scripted Messages server, set as this process's provider. A request that it had to reject fails the test."""
+    monkeypatch.setattr(calls, "FIRST_BACKOFF", 0.01)
+    with MessagesServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert server.rejected == []
+
+
+@pytest.fixture
+def worker(request, admin):
+    """A real worker and Huey consumer, on threads of this process."""
+    if "provider" in request.fixturenames:
+        request.getfixturevalue("provider")
+    shared_queue().huey.flush()
+    with shared_worker() as running:
+        yield running

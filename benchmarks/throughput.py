@@ -89,7 +89,9 @@ def main() -> None:
     ours = statistics.median(seconds["Swarmweb"])
     for name, times in seconds.items():
         median = statistics.median(times)
-        print(f"{name:10} {median:6.2f} s  ({min(times):.2f} to {max(times):.2f})  {median / ours:.2f}x Swarmweb's time")
+        print(
+            f"{name:10} {median:6.2f} s  ({min(times):.2f} to {max(times):.2f})  {median / ours:.2f}x Swarmweb's time"
+        )
 
 
 if __name__ == "__main__":

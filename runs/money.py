@@ -38,4 +38,4 @@ def readable(amount: int) -> str:
     return f"${whole}.{fraction.rstrip('0'):0<2}"
 
 
-Dollars = Annotated[Decimal, Field(ge=0, le=10**6), PlainSerializer(plain, return_type=str, when_used="json")]
+Dollars = Annotated[Decimal, Field(ge=0, le=10**6), PlainSerializer(plain, return_type=str)]

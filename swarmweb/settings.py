@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import environ
 
@@ -17,7 +18,7 @@ SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
 
 DATABASE_URL = env.str("DATABASE_URL", "")
-_database = env.db_url_config(DATABASE_URL) if DATABASE_URL else {"NAME": HOME / "swarmweb.sqlite3"}
+_database: dict[str, Any] = env.db_url_config(DATABASE_URL) if DATABASE_URL else {"NAME": HOME / "swarmweb.sqlite3"}
 _database.setdefault("ENGINE", "django.db.backends.sqlite3")
 _ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
 if _ON_SQLITE:

@@ -18,7 +18,7 @@ from runs.strategies.swarm import SWARMS
 
 router = Router(tags=["Runs"])
 EverySpec = reduce(operator.or_, (swarm.spec for swarm in SWARMS.values()))
-IDEMPOTENCY_KEY: Any = Header("", alias="Idempotency-Key")  # type: ignore[type-arg]
+IDEMPOTENCY_KEY: Any = Header("", alias="Idempotency-Key")
 
 
 class Launch(RootModel[Annotated[EverySpec, Field(discriminator="kind")]]):  # type: ignore[valid-type]

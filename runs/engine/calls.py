@@ -158,7 +158,9 @@ class Caller:
             self._stored_prompts.add(stored)
             row = StoredPrompt(digest=prompt.digest, body=prompt.body, model=prompt.model.model_dump())
             try:
-                await self._writer.commit(lease, lambda *_: StoredPrompt.objects.bulk_create([row], ignore_conflicts=True))
+                await self._writer.commit(
+                    lease, lambda *_: StoredPrompt.objects.bulk_create([row], ignore_conflicts=True)
+                )
             except LeaseLost:
                 self._stored_prompts.discard(stored)
                 raise

@@ -107,7 +107,9 @@ def settle(tx: Transaction, lease: Lease, held: Hold, result: Settlement) -> Non
 def charge_abandoned(tx: Transaction, run_ids: list[str]) -> None:
     """Nobody knows whether a dead worker's calls were billed, so each costs its whole hold."""
     tx.flush()
-    spans = Span.objects.filter(run_id__in=run_ids, finished_at=None).only("run_id", "key", "attempt", "hold", "started_at")
+    spans = Span.objects.filter(run_id__in=run_ids, finished_at=None).only(
+        "run_id", "key", "attempt", "hold", "started_at"
+    )
     for span in spans:
         _move(tx, span.run_id, span.started_at.date(), -span.hold, span.hold, span.hold)
         lost = Settlement(SpanState.UNCONFIRMED, span.hold, error="The worker stopped before the reply was recorded")

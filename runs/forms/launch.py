@@ -22,7 +22,8 @@ class LaunchForm(forms.Form):
     launch_key = forms.CharField(widget=forms.HiddenInput, initial=new_id, required=False, max_length=20)
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.user = user
         self.caps = Caps.current()
         self.fields["cap_usd"].widget.attrs.update(placeholder=plain(self.caps.job_usd), step="any")
@@ -31,7 +32,11 @@ class LaunchForm(forms.Form):
     def spec(self) -> LaunchSpec | None:
         """None while something is still to be filled in. Call it on a valid form."""
         fields = self.spec_fields()
-        return None if fields is None else parse_spec({"kind": self.kind, "cap_usd": self.cleaned_data["cap_usd"], **fields})
+        return (
+            None
+            if fields is None
+            else parse_spec({"kind": self.kind, "cap_usd": self.cleaned_data["cap_usd"], **fields})
+        )
 
     def spec_fields(self) -> dict[str, Any] | None:
         raise NotImplementedError

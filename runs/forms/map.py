@@ -33,7 +33,9 @@ class MapForm(LaunchForm):
         self.preview: list[list[Any]] = []
         self._draft: Dataset | None = None
         self._offer_datasets()
-        recipes = [(recipe.name, f"{recipe.name}: {recipe.description}".rstrip(": ")) for recipe in SavedRecipe.objects.all()]
+        recipes = [
+            (recipe.name, f"{recipe.name}: {recipe.description}".rstrip(": ")) for recipe in SavedRecipe.objects.all()
+        ]
         if self["earlier_recipe"].value() not in (None, "", "null"):
             recipes.insert(0, (SAME_RECIPE, "The earlier run's own recipe"))
         self.fields["recipe"].choices = recipes  # type: ignore[attr-defined]
@@ -43,7 +45,7 @@ class MapForm(LaunchForm):
     def spec_fields(self) -> dict[str, Any] | None:
         data = self.cleaned_data
         if data["upload"]:
-            self.source = import_files(self.user, self.files.getlist("upload"))  # type: ignore[union-attr]
+            self.source = import_files(self.user, self.files.getlist("upload"))
             # A file field cannot be filled in again, so the page comes back with the stored dataset chosen.
             self.data = self.data.copy()  # type: ignore[attr-defined]
             self.data["dataset"] = self.source.id

@@ -73,7 +73,9 @@ def _connection_fault(error: BaseException) -> CallFault:
     while cause:
         # Only a connection that never opened is sure to have cost nothing.
         if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError | aiohttp.InvalidURL):
-            return CallFault("The provider cannot be reached. Check the network and ANTHROPIC_BASE_URL", Remedy.RECONNECT)
+            return CallFault(
+                "The provider cannot be reached. Check the network and ANTHROPIC_BASE_URL", Remedy.RECONNECT
+            )
         cause = cause.__cause__
     timed_out = isinstance(error, anthropic.APITimeoutError)
     return CallFault("The call timed out" if timed_out else "The connection was cut", Remedy.RETRY, maybe_billed=True)

@@ -63,7 +63,9 @@ class Model(BaseModel, frozen=True):
     def most(self, input_tokens: int, output_tokens: int) -> int:
         """The dearest that a call within these bounds can be. No request asks for the one-hour cache."""
         return max(
-            _per_million(input_tokens * max(tier.input, tier.cache_write, tier.cache_read) + output_tokens * tier.output)
+            _per_million(
+                input_tokens * max(tier.input, tier.cache_write, tier.cache_read) + output_tokens * tier.output
+            )
             for tier in self.tiers
             if tier.above <= input_tokens
         )
@@ -90,7 +92,7 @@ def published(model_id: str) -> Model | None:
             Rates(above=start, **{name: nanos(_price_at(price, start)) for name, price in listed.items()})
             for start in starts
         ),
-        web_search=nanos(prices.web_searches_kcount or 0) // 1000,
+        web_search=nanos(_price_at(prices.web_searches_kcount or Decimal(0), 0)) // 1000,
         thinking="always" if info.id.startswith(ALWAYS_THINKING) else "optional",
         context_window=info.context_window or 200_000,
     )

@@ -4,9 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 ANTHROPIC_URL = "https://api.anthropic.com"
-HOW_TO_SET = (
-    "Set ANTHROPIC_API_KEY, or point ANTHROPIC_BASE_URL at a server that speaks the Messages API, then restart Swarmweb."
-)
+HOW_TO_SET = "Set ANTHROPIC_API_KEY, or point ANTHROPIC_BASE_URL at a server that speaks the Messages API, and restart."
 
 
 @dataclass(frozen=True)

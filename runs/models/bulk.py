@@ -18,7 +18,9 @@ def marks(count: int) -> str:
 def insert_rows(cursor: CursorWrapper, model: type[Model], rows: Iterable[Row], on_conflict: str = "") -> None:
     """Rows map column names to values that are ready for the database."""
     for columns, values, parameters in _statements(rows):
-        cursor.execute(f"INSERT INTO {model._meta.db_table} ({_names(columns)}) VALUES {values} {on_conflict}", parameters)
+        cursor.execute(
+            f"INSERT INTO {model._meta.db_table} ({_names(columns)}) VALUES {values} {on_conflict}", parameters
+        )
 
 
 def update_rows(cursor: CursorWrapper, model: type[Model], keys: Sequence[str], rows: Iterable[Row]) -> None:
@@ -26,7 +28,9 @@ def update_rows(cursor: CursorWrapper, model: type[Model], keys: Sequence[str], 
     table = model._meta.db_table
     match = " AND ".join(f'{table}."{key}" = new."{key}"' for key in keys)
     for columns, values, parameters in _statements(rows):
-        changes = ", ".join(f'"{name}" = new."{name}"{_cast(cursor, model, name)}' for name in columns if name not in keys)
+        changes = ", ".join(
+            f'"{name}" = new."{name}"{_cast(cursor, model, name)}' for name in columns if name not in keys
+        )
         cursor.execute(
             f"WITH new ({_names(columns)}) AS (VALUES {values}) UPDATE {table} SET {changes} FROM new WHERE {match}",
             parameters,
@@ -52,4 +56,5 @@ def _cast(cursor: CursorWrapper, model: type[Model], column: str) -> str:
     """PostgreSQL takes a column of NULLs in VALUES to be text."""
     if cursor.db.vendor != "postgresql":
         return ""
-    return f"::{model._meta.get_field(column).db_type(cursor.db)}"
+    field = next(field for field in model._meta.fields if field.column == column)
+    return f"::{field.db_type(cursor.db)}"

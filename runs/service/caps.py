@@ -22,7 +22,9 @@ def change_caps(user: User, values: dict[str, Any]) -> Caps:
         try:
             caps.clean_fields()
         except ValidationError as error:
-            raise BadInput(" ".join(f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())) from None
+            raise BadInput(
+                " ".join(f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
+            ) from None
         caps.save()
         CapChange.objects.bulk_create(
             CapChange(user=user, cap=name, old_value=_shown(old, name), new_value=_shown(caps, name))

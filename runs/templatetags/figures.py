@@ -60,4 +60,4 @@ def pairs(mapping: dict[Any, Any]) -> list[tuple[Any, Any]]:
 
 @register.filter
 def json_type(value: Any) -> str:
-    return {dict: "object", list: "array"}.get(type(value), "scalar")
+    return "object" if isinstance(value, dict) else "array" if isinstance(value, list) else "scalar"

@@ -28,7 +28,9 @@ def launch_page(request: SignedIn) -> HttpResponse:
         raise Http404
     context: dict[str, Any] = {"swarm": SWARMS[kind], "swarms": launchable_swarms()}
     if request.method != "POST":
-        form = pages.form(request.user, initial=pages.form.initial_from(earlier.launch) if earlier else request.GET.dict())
+        form = pages.form(
+            request.user, initial=pages.form.initial_from(earlier.launch) if earlier else request.GET.dict()
+        )
         return render(request, "runs/launch.html", context | {"form": form})
 
     form = pages.form(request.user, request.POST, request.FILES)
@@ -43,8 +45,7 @@ def launch_page(request: SignedIn) -> HttpResponse:
         elif wants_launch:
             context["problem"] = "Something is missing from the form."
     except Refusal as refusal:
-        if wants_launch and (run := _launched_by(form)):
-            form.forget_drafts()
+        if wants_launch and (run := _launched_by(form)):  # Both clicks were under way at once.
             return redirect(run)
         context["problem"] = refusal.detail
     response = render(request, "runs/launch.html", context | {"form": form})

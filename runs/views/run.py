@@ -13,8 +13,8 @@ from runs.refusal import parse
 from runs.service import launching
 from runs.service.progress import progress
 from runs.views.common import SignedIn, find_run, refusals_as_messages
-from runs.views.spending import spending
 from runs.views.span_pane import span_pane
+from runs.views.spending import spending
 from runs.views.swarms import SwarmPages, swarm_pages
 from runs.views.tree import lineage_tree
 
@@ -35,7 +35,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "committed": run.cost + run.held,
         "expected": nanos(run.quote["expected_usd"]) if run.quote else None,
         "job_cap": Caps.current().job_usd,
-        "result_template": select_template([f"swarms/{run.kind}/result.html", "runs/_output.html"]).template,  # type: ignore[attr-defined]
+        "result_template": select_template([f"swarms/{run.kind}/result.html", "runs/_output.html"]).template,
         "result": pages.result(request, run) if pages.result else {},
         "tree": lineage_tree(run, request.GET, pane.span if pane else None),
         "pane": pane,

@@ -7,7 +7,9 @@ from runs.llm.prices import MILLION, TOKEN_CLASSES, Model
 from runs.models import Run, Span, StoredPrompt
 from runs.models.run import subtree
 
-TOKEN_NAMES = dict(zip(TOKEN_CLASSES, ("Input", "Output", "Cache read", "Cache write", "Cache write, 1 h"), strict=True))
+TOKEN_NAMES = dict(
+    zip(TOKEN_CLASSES, ("Input", "Output", "Cache read", "Cache write", "Cache write, 1 h"), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def span_pane(run: Run, span_id: str) -> SpanPane | None:
         return pane
     if prompt := StoredPrompt.objects.filter(digest=span.prompt_id or "").first():
         rates = Model.model_validate(prompt.model).rates(span.usage.prompt)
-        charges = (Charge(title, getattr(span.usage, name), getattr(rates, name)) for name, title in TOKEN_NAMES.items())
+        charges = (
+            Charge(title, getattr(span.usage, name), getattr(rates, name)) for name, title in TOKEN_NAMES.items()
+        )
         pane.charges = [charge for charge in charges if charge.tokens]
         pane.system = "".join(block["text"] for block in prompt.body.get("system", ()))
     if span.request:

@@ -22,6 +22,8 @@ def spending(run: Run) -> Spending | None:
         return None
     calls = spans_under(run.id).filter(kind="model").order_by()
     tokens = F("input_tokens") + F("output_tokens") + F("cache_read_tokens") + F("cache_write_tokens")
-    by_role = calls.values("model", role=F("run__role")).annotate(calls=Count("id"), tokens=Sum(tokens), spent=Sum("cost"))
+    by_role = calls.values("model", role=F("run__role")).annotate(
+        calls=Count("id"), tokens=Sum(tokens), spent=Sum("cost")
+    )
     dearest = calls.annotate(label=F("run__label")).defer("request", "reply").order_by("-cost", "id")[:DEAREST]
     return Spending(list(dearest), list(by_role.order_by("-spent")))

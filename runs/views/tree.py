@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 
 from django.db.models import Q
 from django.http import QueryDict
@@ -66,9 +67,11 @@ def lineage_tree(run: Run, query: QueryDict, selected: Span | None) -> list[Tree
     if selected and "open" not in query:
         path = lineage(selected.run_id)
         opened[selected.run_id] = 1
-        for child_id, parent_id in zip(path, path[1:], strict=False):
+        for child_id, parent_id in pairwise(path):
             opened[parent_id] = (int(child_id.rpartition("-")[2]) - 1) // CHILDREN_SHOWN * CHILDREN_SHOWN + 1
-    return list(_Tree(run, {run_id: first for run_id, first in opened.items() if run.id in lineage(run_id)}).rows(run, 0))
+    return list(
+        _Tree(run, {run_id: first for run_id, first in opened.items() if run.id in lineage(run_id)}).rows(run, 0)
+    )
 
 
 class _Tree:
@@ -84,7 +87,9 @@ class _Tree:
         for child in sorted(Run.objects.filter(pages).defer("spec", "output"), key=lambda child: child.position):
             self.children[child.parent_run_id].append(child)
         shown = [top.id, *(child.id for children in self.children.values() for child in children)]
-        self.parents = set(Run.objects.filter(parent_run_id__in=shown, position=1).values_list("parent_run_id", flat=True))
+        self.parents = set(
+            Run.objects.filter(parent_run_id__in=shown, position=1).values_list("parent_run_id", flat=True)
+        )
         self.spans: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
         for span in sorted(Span.objects.filter(run_id__in=shown).defer("request", "reply"), key=lambda span: span.id):
             self.spans[span.run_id][span.key].append(span)
@@ -114,7 +119,9 @@ class _Tree:
             yield TreeRow(depth, more=f"Show the {CHILDREN_SHOWN} before", toggle=earlier)
         parts += [(child.created_at, list(self.rows(child, depth))) for child in children[:CHILDREN_SHOWN]]
         if len(children) > CHILDREN_SHOWN:
-            later = TreeRow(depth, more=f"Show the next {CHILDREN_SHOWN}", toggle=self._open(run.id, first + CHILDREN_SHOWN))
+            later = TreeRow(
+                depth, more=f"Show the next {CHILDREN_SHOWN}", toggle=self._open(run.id, first + CHILDREN_SHOWN)
+            )
             parts.append((children[-1].created_at, [later]))
         for _, rows in sorted(parts, key=lambda part: part[0]):
             yield from rows

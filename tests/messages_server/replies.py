@@ -28,7 +28,9 @@ def build_reply(body, say, usage, may_think=True):
         tools, stop_reason = [], "max_tokens"
     if text:
         content.append({"type": "text", "text": text})
-    content += [{"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given} for name, given in tools]
+    content += [
+        {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given} for name, given in tools
+    ]
     return {
         "id": f"msg_{next(_ids)}",
         "type": "message",

@@ -78,7 +78,9 @@ def _check_schema(node, root, references):
         return _check_schema(root["$defs"][reference.rpartition("/")[2]], root, (*references, reference))
     require(not node.keys() & UNSUPPORTED, f"Unsupported schema keywords: {sorted(node.keys() & UNSUPPORTED)}")
     require(node.get("minItems", 0) <= 1, "minItems above 1 is not supported")
-    require(node.get("type") != "object" or node.get("additionalProperties") is False, "additionalProperties must be false")
+    require(
+        node.get("type") != "object" or node.get("additionalProperties") is False, "additionalProperties must be false"
+    )
     parts = [*node.get("properties", {}).values(), *node.get("anyOf", []), *node.get("allOf", [])]
     for part in parts + ([node["items"]] if "items" in node else []):
         _check_schema(part, root, references)

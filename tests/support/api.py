@@ -25,7 +25,9 @@ def nanos(text):
 class Api:
     def __init__(self, url, token, transport=None):
         headers = {"Authorization": f"Bearer {token}"}
-        self.http = httpx2.Client(base_url=f"{url}/api", headers=headers, transport=transport, timeout=60, trust_env=False)
+        self.http = httpx2.Client(
+            base_url=f"{url}/api", headers=headers, transport=transport, timeout=60, trust_env=False
+        )
 
     @classmethod
     def in_process(cls, token):

@@ -16,7 +16,9 @@ class Installation:
     def __init__(self, home, **environment):
         self.home = home
         self.command = [sys.executable, "-m", "swarmweb"]
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "SWARMWEB_"))}
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "SWARMWEB_"))
+        }
         self.environment = inherited | {"SWARMWEB_HOME": str(home), **environment}
         self.processes = []
 

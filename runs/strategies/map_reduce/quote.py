@@ -119,5 +119,7 @@ def _notes(plan: MapPlan) -> list[str]:
     if plan.pages == 1:
         return [worker]
     last = plan.total % plan.page_size
-    pages = f"{plan.total:,} items are {plan.pages:,} pages of {plan.page_size}" + (f" (the last has {last})" * bool(last))
+    pages = f"{plan.total:,} items are {plan.pages:,} pages of {plan.page_size}" + (
+        f" (the last has {last})" * bool(last)
+    )
     return [f"{pages}, under one cap and one ranking.", worker]

@@ -76,5 +76,7 @@ class Recipe(Strict):
         if self.tools:
             raise Refusal("write_tools", "Map workers have no tools: each sees one item and answers. Remove “tools”.")
         if self.reduce is None or not self.reduce.model_fields_set:
-            raise Refusal("no_reduce", "The recipe has no reduce, so its answers would never be combined. Add “reduce”.")
+            raise Refusal(
+                "no_reduce", "The recipe has no reduce, so its answers would never be combined. Add “reduce”."
+            )
         return self.reduce

@@ -27,7 +27,9 @@ class Answer:
     child_id: str | None = None
 
 
-def rank(items: Mapping[str, Columns], answers: Iterable[Answer], reduce: Reduce, why_missing: str = "") -> list[Answer]:
+def rank(
+    items: Mapping[str, Columns], answers: Iterable[Answer], reduce: Reduce, why_missing: str = ""
+) -> list[Answer]:
     """One row for each item: those done, best first, then the dropped, then the missing."""
     best: dict[str, Answer] = {}
     for answer in answers:

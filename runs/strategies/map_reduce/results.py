@@ -44,9 +44,11 @@ def store_results(map_id: str, plan: MapPlan, why_missing: str) -> dict[str, Any
 
 
 def _answers(map_id: str) -> Iterator[Answer]:
-    children = Run.objects.filter(subtree(map_id), kind="item").values_list("id", "item_id", "status", "output", "reason")
+    children = Run.objects.filter(subtree(map_id), kind="item").values_list(
+        "id", "item_id", "status", "output", "reason"
+    )
     for child_id, item_id, status, output, reason in children.iterator():
-        if status == Status.DONE:
+        if status == Status.DONE and output:
             yield Answer(item_id or "", "done", output["fields"], child_id=child_id)
         else:
             yield Answer(item_id or "", "dropped" if output else "missing", reason=reason, child_id=child_id)

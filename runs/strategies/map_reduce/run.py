@@ -71,7 +71,14 @@ async def _map_items(ctx: Context, map_id: str, start: int) -> Sequence[ChildRun
         items = Item.objects.filter(dataset_id=plan.dataset, position__range=(start, start + plan.page_size - 1))
         texts = ((item_id, plan.item_text(fields)) for item_id, fields in items.values_list("item_id", "fields"))
         return [
-            Child(child_key(ctx.run.id, item_id), "item", _label(text), {"map": map_id, "text": text}, item_id, role="worker")
+            Child(
+                child_key(ctx.run.id, item_id),
+                "item",
+                _label(text),
+                {"map": map_id, "text": text},
+                item_id,
+                role="worker",
+            )
             for item_id, text in texts
         ]
 

@@ -40,7 +40,9 @@ def result(request: HttpRequest, run: Run) -> dict[str, Any]:
         "plan": plan,
         "page": page,
         "field_names": names,
-        "rows": [(row, plan.item_text(row.item.fields), [(row.fields or {}).get(name) for name in names]) for row in page],
+        "rows": [
+            (row, plan.item_text(row.item.fields), [(row.fields or {}).get(name) for name in names]) for row in page
+        ],
         "counts": [(status, run.output[status]) for status in STATUSES],
         "buckets": [
             (name, list(counts.items())[:BARS_PER_BUCKET], max(len(counts) - BARS_PER_BUCKET, 0))

@@ -1,0 +1,36 @@
+from tests.support.maps import FIVE_TICKETS, RULES_RECIPE, map_spec
+
+
+def test_five_tickets_get_their_severities_buckets_and_the_same_top_three(api, worker):
+    header, *rows = FIVE_TICKETS.splitlines()
+    for order in (rows, rows[::-1], rows[2:] + rows[:2]):
+        run = api.run(map_spec(api, "\n".join([header, *order]), RULES_RECIPE))
+
+        assert (run["status"], run["partial"], run["cost_usd"]) == ("done", False, "0")
+        assert {row["item_id"]: row["fields"]["sev"] for row in api.results(run)} == dict(a=3, b=2, c=1, d=2, e=3)  # noqa: C408
+        assert run["output"]["buckets"] == {"sev": {"3": 2, "2": 2, "1": 1}}
+        assert [row["item_id"] for row in run["output"]["top"]] == ["a", "e", "b"]
+
+
+def test_an_item_that_no_rule_fits_is_dropped_with_the_reason(api, worker):
+    rules = [{"match": "fire", "set": {"sev": 9}}, {"match": "invoice|refund|500", "set": {"sev": 2}}]
+    run = api.run(map_spec(api, FIVE_TICKETS, RULES_RECIPE | {"rules": rules}))
+
+    reasons = {row["item_id"]: row["reason"] for row in api.results(run) if row["status"] == "dropped"}
+    assert "breaks the schema" in reasons["a"]
+    assert reasons["c"] == "No rule matched."
+    assert (run["status"], run["partial"], run["output"]["dropped_ids"]) == ("done", True, ["a", "c"])
+
+
+def test_rules_see_values_and_not_column_names_or_ids(api, worker):
+    run = api.run(map_spec(api, "id,product,text\n500,Chair,It squeaks\n", RULES_RECIPE))
+    assert run["output"]["top"][0]["fields"] == {"sev": 1}
+
+
+def test_a_long_list_becomes_pages_under_one_ranking(api, worker):
+    run = api.run(map_spec(api, 200, RULES_RECIPE))
+
+    pages = api.children(run)
+    assert [len(api.children(page)) for page in pages] == [20] * 10
+    assert {page["parent_run_id"] for page in pages} == {run["id"]}
+    assert len({row["item_id"] for row in api.results(run)}) == run["output"]["done"] == 200

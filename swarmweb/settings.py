@@ -74,7 +74,11 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["runs.templatetags.figures", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "runs.templatetags.figures",
+                "runs.templatetags.prose",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
         },
     }
 ]

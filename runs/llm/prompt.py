@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -90,3 +91,8 @@ class Prompt:
 
 def fingerprint(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=12).hexdigest()
+
+
+def prompt_text(beside: str, name: str) -> str:
+    """A prompt from the `prompts` folder beside a module: `prompt_text(__file__, "repair")`."""
+    return (Path(beside).parent / "prompts" / f"{name}.txt").read_text("utf-8").strip()

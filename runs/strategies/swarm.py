@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -84,8 +83,3 @@ def usable_model(name: str) -> Model:
     if configured_provider() is None:
         raise Refusal("no_model", f"This needs a language model, and none is set. {HOW_TO_SET}")
     return model
-
-
-def prompt_text(beside: str, name: str) -> str:
-    """A prompt from the `prompts` folder beside a module: `prompt_text(__file__, "repair")`."""
-    return (Path(beside).parent / "prompts" / f"{name}.txt").read_text("utf-8").strip()

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Discriminator, Tag
 
 from runs.llm.prices import Model
-from runs.llm.prompt import Prompt
+from runs.llm.prompt import Prompt, prompt_text
 from runs.sources.datasets import as_text
 from runs.strategies.map_reduce.recipe import Recipe, Reduce
-from runs.strategies.swarm import LaunchSpec, prompt_text
+from runs.strategies.swarm import LaunchSpec
 
 WORKER_PROMPT = prompt_text(__file__, "worker")
 

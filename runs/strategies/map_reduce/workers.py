@@ -2,12 +2,11 @@
 
 from runs.engine.context import Context
 from runs.engine.outcomes import Outcome
-from runs.llm.prompt import user
+from runs.llm.prompt import prompt_text, user
 from runs.llm.schemas import InvalidReply
 from runs.models import Status
 from runs.models.fields import to_json
 from runs.strategies.map_reduce.plan import MapPlan
-from runs.strategies.swarm import prompt_text
 
 REPAIR_PROMPT = prompt_text(__file__, "repair")
 MAX_PROBLEM_LENGTH = 400

@@ -43,7 +43,7 @@ def scripted_server(latency: float) -> Iterator[str]:
 
 def time_swarmweb(api: Api, count: int) -> float:
     rows = (f'{n},"Ticket {n}: I was charged twice for my order, please refund it."\n' for n in range(count))
-    spec = {"kind": "map", "dataset": api.upload("id,text\n" + "".join(rows)), "recipe": RECIPE}
+    spec = {"kind": "map", "dataset": api.upload("id,text\n" + "".join(rows)), "recipe": RECIPE, "reuse": False}
     began = time.perf_counter()
     run = api.post("/runs", spec)
     while run["status"] in ACTIVE:

@@ -58,6 +58,11 @@ class Schema:
                 raise InvalidReply(problems)
         return value
 
+    def choices(self, field: Any) -> list[Any]:
+        """Every value of a field that lists its values, or is a boolean."""
+        field = self._follow(field)
+        return field.get("enum") or ([False, True] if field.get("type") == "boolean" else [])
+
     def check_sendable(self) -> None:
         """Raises ValueError for what structured replies cannot express, before any call is paid for."""
         for problem in self._unsendable(self.schema, "the schema", 0):

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Discriminator, Tag
+from pydantic import BaseModel, Discriminator, Field, Tag
 
 from runs.llm.prices import Model
 from runs.llm.prompt import Prompt, prompt_text
@@ -24,6 +24,8 @@ class MapSpec(LaunchSpec):
     dataset: str
     recipe: NameOrRecipe
     paging: bool = True
+    reuse: bool = Field(True, description="Take the answer of an earlier run for each item that has not changed.")
+    batch: bool = Field(False, description="No hurry: half price through the Message Batches API, in up to a day.")
 
 
 class MapPlan(BaseModel):

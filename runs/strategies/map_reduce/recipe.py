@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from runs.llm.schemas import Schema
 from runs.refusal import Refusal
+from runs.sources.datasets import as_text
 from runs.sources.patterns import compile_pattern
 from runs.strategies.swarm import Strict
 
@@ -36,13 +37,16 @@ class Recipe(Strict):
     model_config = ConfigDict(serialize_by_alias=True)
 
     description: str = Field("", max_length=200)
-    worker: Literal["model", "rules"] = "model"
+    worker: Literal["model", "rules", "local", "cascade"] = "model"
     model: str = "cheap"
     instructions: str = ""
     columns: list[str] = Field([], description="What a worker sees. If empty, every column but the id.")
     answer_schema: dict[str, Any] = Field(alias="schema")
     max_tokens: int = Field(512, ge=1, le=64_000)
     rules: list[Rule] = []
+    labels: dict[str, dict[str, str]] = Field({}, description="What each value means: {field: {value: description}}.")
+    examples: str | None = Field(None, description="A dataset whose rows hold the input columns and the right values.")
+    precision: float = Field(0.97, ge=0.5, lt=1, description="What the items that a cascade keeps local must reach.")
     reduce: Reduce | None = None
     tools: list[Any] = Field([], description="Must be empty: map workers have no tools.")
 
@@ -56,13 +60,41 @@ class Recipe(Strict):
 
     @model_validator(mode="after")
     def _suits_its_worker(self) -> Self:
-        if self.worker == "model":
+        if self.calls_a_model:
             if not self.instructions.strip():
-                raise ValueError("a model worker needs instructions")
+                raise ValueError(f"a {self.worker} worker needs instructions")
             self.answers.check_sendable()
         if self.worker == "rules" and not self.rules:
             raise ValueError("a rules worker needs at least one rule")
+        if self.classifies_locally and (others := [name for name, values in self.choices.items() if not values]):
+            raise ValueError(
+                f"a {self.worker} worker fills only choices and yes/no fields, so it cannot fill "
+                f"{', '.join(f'“{name}”' for name in others)}"
+            )
         return self
+
+    @model_validator(mode="after")
+    def _labels_name_choices(self) -> Self:
+        for name, described in self.labels.items():
+            if not self.choices.get(name):
+                raise ValueError(f"labels describe “{name}”, which is not a choice or yes/no field of the schema")
+            values = [as_text(value) for value in self.choices[name]]
+            if unknown := [value for value in described if value not in values]:
+                raise ValueError(f"labels describe “{unknown[0]}”, which is not a value of “{name}”")
+        return self
+
+    @property
+    def calls_a_model(self) -> bool:
+        return self.worker in ("model", "cascade")
+
+    @property
+    def classifies_locally(self) -> bool:
+        return self.worker in ("local", "cascade")
+
+    @cached_property
+    def choices(self) -> dict[str, list[Any]]:
+        """The values that each field may take. Empty for a field that is open, such as text or a date."""
+        return {name: self.answers.choices(field) for name, field in self.answer_schema["properties"].items()}
 
     @cached_property
     def answers(self) -> Schema:

@@ -1,3 +1,4 @@
+from runs.models.batch import Batch, BatchState
 from runs.models.budget import Budget
 from runs.models.caps import CapChange, Caps
 from runs.models.dataset import Dataset, Item
@@ -5,10 +6,13 @@ from runs.models.pricing import ModelAlias, ModelPrice
 from runs.models.recipe import SavedRecipe
 from runs.models.result import Result
 from runs.models.run import Run, Status
+from runs.models.savings import RecipeUse, Saving, TextVector
 from runs.models.span import Span, SpanState, StoredPrompt
 from runs.models.worker import WorkerProcess
 
 __all__ = [
+    "Batch",
+    "BatchState",
     "Budget",
     "CapChange",
     "Caps",
@@ -16,12 +20,15 @@ __all__ = [
     "Item",
     "ModelAlias",
     "ModelPrice",
+    "RecipeUse",
     "Result",
     "Run",
     "SavedRecipe",
+    "Saving",
     "Span",
     "SpanState",
     "Status",
     "StoredPrompt",
+    "TextVector",
     "WorkerProcess",
 ]

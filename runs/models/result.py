@@ -16,7 +16,10 @@ class Result(models.Model):
     fields = JSONText(null=True)
     reason = models.TextField(blank=True)
     worker = models.CharField(max_length=10)
+    reuse_key = models.CharField(max_length=24, null=True, help_text="Set on an answer that later runs may take.")  # noqa: DJ001
+    plain_cost = models.BigIntegerField(null=True, help_text="What this item costs in a plain map.")
 
     class Meta:
         ordering = ["rank"]
         constraints = [models.UniqueConstraint(fields=["run", "rank"], name="one_result_per_rank")]
+        indexes = [models.Index(fields=["reuse_key"], condition=models.Q(reuse_key__isnull=False), name="result_reuse")]

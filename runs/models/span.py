@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from runs.llm.prices import Usage
+from runs.models.batch import Batch
 from runs.models.fields import JSONText, counter
 from runs.models.run import Run
 
@@ -43,6 +44,7 @@ class Span(models.Model):
     prompt = models.ForeignKey(StoredPrompt, models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
     request = JSONText(null=True, help_text="For a call: the messages added since the call whose key is `after`.")
     reply = JSONText(null=True)
+    batch = models.ForeignKey(Batch, models.DO_NOTHING, null=True, db_constraint=False, db_index=False)
 
     hold = counter()
     cost = counter()
@@ -58,7 +60,10 @@ class Span(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "key", "attempt"], name="one_span_per_attempt")]
-        indexes = [models.Index(fields=["run"], condition=Q(finished_at=None), name="span_held")]
+        indexes = [
+            models.Index(fields=["run"], condition=Q(finished_at=None), name="span_held"),
+            models.Index(fields=["batch"], condition=Q(batch__isnull=False), name="span_batched"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.run_id} {self.key}"

@@ -26,6 +26,8 @@ class Agent:
     check: Callable[[Any], Awaitable[str]] | None = None
     output_retries: int = 1
     server_tools: tuple[dict[str, Any], ...] = ()
+    # False if it reports through its tools: it may then end in silence, and no money is kept for a last answer.
+    must_answer: bool = True
 
     @cached_property
     def prompt(self) -> Prompt:

@@ -61,6 +61,8 @@ async def _next_reply(
         short_of = "turns"
     elif len(messages) > 1 and next_size + prompt.output_bound > agent.model.context_window:
         short_of = "context"
+    elif not agent.must_answer:
+        return await ctx.call(key, prompt, messages), key, ""
     else:
         try:
             return await ctx.call(key, prompt, messages, agent.model.most(next_size, prompt.output_bound)), key, ""
@@ -112,6 +114,6 @@ def _read(agent: Agent, reply: Reply) -> Any:
         raise InvalidReply("it called a tool instead of answering")
     if agent.answers:
         return agent.answers.read(reply)
-    if not reply.text.strip():
+    if agent.must_answer and not reply.text.strip():
         raise InvalidReply("the reply was empty")
     return reply.text

@@ -10,12 +10,15 @@ from ninja.security import HttpBearer
 
 from runs.api import routers
 from runs.refusal import Refusal, describe_errors
+from swarmweb.accounts.middleware import require_member_to_write
 from swarmweb.accounts.models import ApiToken
 
 
 class TokenAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return ApiToken.user_for(token)
+        if user := ApiToken.user_for(token):
+            require_member_to_write(request, user)
+        return user
 
 
 api = NinjaAPI(

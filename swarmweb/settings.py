@@ -53,6 +53,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "swarmweb.policy.ContentSecurityPolicy",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -77,6 +78,7 @@ TEMPLATES = [
             "builtins": [
                 "runs.templatetags.figures",
                 "runs.templatetags.prose",
+                "runs.templatetags.roles",
                 "django.contrib.humanize.templatetags.humanize",
             ],
         },

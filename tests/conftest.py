@@ -3,6 +3,7 @@ from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
 from runs.engine import calls
+from runs.models.access import set_role
 from runs.tasks import shared_queue, shared_worker
 from swarmweb.accounts.models import ApiToken
 from swarmweb.accounts.people import first_admin
@@ -35,6 +36,13 @@ def admin(transactional_db):
 @pytest.fixture
 def member(admin, django_user_model):
     return django_user_model.objects.create_user("member")
+
+
+@pytest.fixture
+def viewer(admin, django_user_model):
+    user = django_user_model.objects.create_user("viewer")
+    set_role(user, "viewer")
+    return user
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ('auth', '0012_alter_user_first_name_max_length'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -115,6 +116,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Viewer',
+            fields=[
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, serialize=False, to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='WorkerProcess',
             fields=[
                 ('id', models.CharField(max_length=20, primary_key=True, serialize=False)),
@@ -200,6 +207,28 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', runs.models.fields.PathId(max_length=120, primary_key=True, serialize=False)),
+                ('kind', models.CharField(max_length=40)),
+                ('project', models.CharField(blank=True, max_length=200)),
+                ('recipe', models.CharField(blank=True, max_length=200)),
+                ('expected', models.BigIntegerField()),
+                ('launched_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ('exported_at', models.DateTimeField(null=True)),
+                ('trimmed_at', models.DateTimeField(null=True)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='JobSource',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(max_length=240)),
+                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='runs.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='RecipeUse',
             fields=[
                 ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='recipe_use', serialize=False, to='runs.run')),
@@ -233,6 +262,18 @@ class Migration(migrations.Migration):
                 ('sent_at', models.DateTimeField(null=True)),
                 ('root_run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='runs.run')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Restriction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(max_length=240, unique=True)),
+                ('name', models.CharField(max_length=240)),
+                ('people', models.ManyToManyField(blank=True, help_text='Only they and admins see it, or any run, evaluation, pattern or reused result that came of it.', related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['name'],
+            },
         ),
         migrations.CreateModel(
             name='Result',
@@ -304,6 +345,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='item',
             constraint=models.UniqueConstraint(fields=('dataset', 'item_id'), name='one_item_per_id'),
+        ),
+        migrations.AddIndex(
+            model_name='jobsource',
+            index=models.Index(fields=['source', 'job'], name='jobs_of_source'),
+        ),
+        migrations.AddConstraint(
+            model_name='jobsource',
+            constraint=models.UniqueConstraint(fields=('job', 'source'), name='one_row_per_job_source'),
         ),
         migrations.AddIndex(
             model_name='run',

@@ -2,6 +2,8 @@ from runs.models.batch import Batch, BatchState
 from runs.models.budget import Budget
 from runs.models.caps import CapChange, Caps
 from runs.models.dataset import Dataset, Item
+from runs.models.job import Job, JobSource
+from runs.models.people import Restriction, Role, Viewer
 from runs.models.pricing import ModelAlias, ModelPrice
 from runs.models.recipe import SavedRecipe
 from runs.models.result import Result
@@ -18,10 +20,14 @@ __all__ = [
     "Caps",
     "Dataset",
     "Item",
+    "Job",
+    "JobSource",
     "ModelAlias",
     "ModelPrice",
     "RecipeUse",
+    "Restriction",
     "Result",
+    "Role",
     "Run",
     "SavedRecipe",
     "Saving",
@@ -30,5 +36,6 @@ __all__ = [
     "Status",
     "StoredPrompt",
     "TextVector",
+    "Viewer",
     "WorkerProcess",
 ]

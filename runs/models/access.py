@@ -1,27 +1,51 @@
-"""Who may see and do what. Pages, the API and commands all ask here."""
+"""Who may see and do what. Pages, the API, event streams, MCP and commands all ask here."""
+
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import CharField, Model, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 
 from runs.models.dataset import Dataset
-from runs.models.run import Run
+from runs.models.job import JobSource
+from runs.models.people import Restriction, Role, Viewer
+from runs.models.run import Run, root_of
+
+Row = TypeVar("Row", bound=Model)
 
 
-def visible_runs(user: User) -> QuerySet[Run]:
-    return Run.objects.all()
+def role_of(user: User) -> Role:
+    if user.is_superuser:
+        return Role.ADMIN
+    return Role.VIEWER if hasattr(user, "viewer") else Role.MEMBER
 
 
-def visible_datasets(user: User) -> QuerySet[Dataset]:
-    return Dataset.objects.filter(count__gt=0)
+def set_role(user: User, role: str) -> None:
+    user.is_superuser = user.is_staff = role == Role.ADMIN
+    user.save()
+    if role == Role.VIEWER:
+        Viewer.objects.get_or_create(user_id=user.id)
+    else:
+        Viewer.objects.filter(user_id=user.id).delete()
+    user.refresh_from_db()
 
 
 def is_admin(user: User) -> bool:
-    return user.is_superuser
+    return role_of(user) == Role.ADMIN
+
+
+def may_launch(user: User) -> bool:
+    return role_of(user) != Role.VIEWER
+
+
+def may_change(user: User, owner_id: int | None) -> bool:
+    """Members change what is their own, and admins anything."""
+    return is_admin(user) or (owner_id == user.id and may_launch(user))
 
 
 def may_control(user: User, run: Run) -> bool:
-    return is_admin(user) or run.root_run.owner_id == user.id
+    return is_admin(user) or may_change(user, run.root_run.owner_id)
 
 
 def require_admin(user: User) -> None:
@@ -29,6 +53,56 @@ def require_admin(user: User) -> None:
         raise PermissionDenied("Only an admin may do this.")
 
 
+def require_member(user: User) -> None:
+    if not may_launch(user):
+        raise PermissionDenied("A viewer may only read. An admin can make you a member.")
+
+
 def require_control(user: User, run: Run) -> None:
+    require_member(user)
     if not may_control(user, run):
         raise PermissionDenied("Only the person who launched this run, or an admin, may do this.")
+
+
+def visible_sources(user: User, sources: QuerySet[Row]) -> QuerySet[Row]:
+    """Of these projects or datasets, those that are open to everyone or restricted to people who include the user."""
+    if is_admin(user):
+        return sources
+    key = Concat(Value(f"{sources.model._meta.model_name}:"), Cast("pk", CharField()))
+    return sources.alias(source_key=key).exclude(source_key__in=_closed_sources(user))
+
+
+def visible_by_job(user: User, rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    """Of rows that came of jobs, those the user may see. `job_id` is the lookup of the root run's id."""
+    return rows if is_admin(user) else _without_readers_of(_closed_sources(user), rows, job_id)
+
+
+def usable_by_job(run_id: str, rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    """Of rows that came of other jobs, such as patterns, those that this run may take in.
+
+    Whoever sees this run will see them too, so it must itself read every restricted source that they came of.
+    """
+    own = JobSource.objects.filter(job_id=root_of(run_id)).values("source")
+    return _without_readers_of(Restriction.objects.exclude(source__in=own).values("source"), rows, job_id)
+
+
+def visible_runs(user: User) -> QuerySet[Run]:
+    return visible_by_job(user, Run.objects.all(), "root_run_id")
+
+
+def visible_datasets(user: User) -> QuerySet[Dataset]:
+    return visible_sources(user, Dataset.objects.filter(count__gt=0))
+
+
+def still_sees(user: User, run: Run) -> bool:
+    """For a stream, which may outlast the user's account or their place on a restriction."""
+    current = User.objects.filter(id=user.id, is_active=True).first()
+    return current is not None and visible_runs(current).filter(id=run.id).exists()
+
+
+def _closed_sources(user: User) -> QuerySet[Any]:
+    return Restriction.objects.exclude(people=user).order_by().values("source")
+
+
+def _without_readers_of(sources: QuerySet[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    return rows.exclude(**{f"{job_id}__in": JobSource.objects.filter(source__in=sources).values("job_id")})

@@ -9,6 +9,7 @@ from runs.models.access import require_control
 from runs.models.fields import new_id
 from runs.money import Dollars, nanos, readable
 from runs.refusal import BadInput, Refusal
+from runs.service.jobs import record_job
 from runs.service.quotes import check_within_job_cap, make_offer
 from runs.strategies.swarm import LaunchSpec, Strict
 from runs.tasks import changing_runs
@@ -45,6 +46,7 @@ def launch(user: User, spec: LaunchSpec, idempotency_key: str = "", pinned_to: s
             cap=nanos(offer.quote.cap_usd),
             pinned_to=pinned_to,
         )
+        record_job(run, proposal)
         make_ready(tx, tx.run(run_id))
     return run
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from runs.models import Budget, Caps
+from runs.models.access import require_member
 from runs.models.budget import budget_ids, budget_name
 from runs.money import Dollars, dollars, nanos, readable
 from runs.refusal import BadInput, Refusal, parse
@@ -47,6 +48,7 @@ def parse_spec(data: Any) -> LaunchSpec:
 
 def make_offer(user: User, spec: LaunchSpec) -> Offer:
     """Bad input raises. Any other refusal is part of the quote, beside the figures that led to it."""
+    require_member(user)
     caps = Caps.current()
     quote = Quote(cap_usd=caps.job_usd if spec.cap_usd is None else spec.cap_usd)
     proposal = None

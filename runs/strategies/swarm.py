@@ -1,10 +1,11 @@
 """What a swarm is made of: a launch spec, a quote, and a program of the same kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import Model as Stored
 from pydantic import BaseModel, ConfigDict
 
 from runs.llm.prices import Model
@@ -48,6 +49,14 @@ class Proposal:
     pages: int = 1
     role: str = ""  # What the root's own calls are grouped under, such as "lead".
     notes: list[str] = field(default_factory=list)
+    # Every project, dataset and earlier run that the job reads: it is restricted when any of them is.
+    reads: Sequence[Stored] = ()
+    recipe: str = ""  # The name of the saved recipe or agent, which costs are grouped by.
+
+    @property
+    def models(self) -> set[str]:
+        """Every model that the job can call. A plan freezes each with its prices, so none can be left out."""
+        return set(_model_ids(self.plan))
 
     @property
     def expected(self) -> int:
@@ -56,6 +65,17 @@ class Proposal:
     @property
     def worst(self) -> int:
         return sum(line.worst for line in self.lines)
+
+
+def _model_ids(value: object) -> Iterator[str]:
+    if isinstance(value, Model):
+        yield value.id
+    elif isinstance(value, BaseModel | dict):
+        for part in dict(value).values():
+            yield from _model_ids(part)
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _model_ids(part)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 
 from runs.forms.launch import LaunchForm
 from runs.models import Run
+from runs.models.access import require_member
 from runs.refusal import Refusal
 from runs.service.launching import launch
 from runs.service.quotes import make_offer
@@ -21,6 +22,7 @@ def launchable_swarms() -> list[Swarm]:
 
 
 def launch_page(request: SignedIn) -> HttpResponse:
+    require_member(request.user)
     earlier = find_run(request, request.GET["again"]).root_run if "again" in request.GET else None
     kind = earlier.kind if earlier else request.GET.get("kind", "map")
     pages = swarm_pages().get(kind)

@@ -45,6 +45,8 @@ def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
         children=plan.total,
         pages=plan.pages,
         notes=_notes(plan),
+        reads=[dataset],
+        recipe=plan.recipe_name,
     )
 
 

@@ -1,0 +1,22 @@
+"""What is kept of a launch beside its runs, so that visibility and costs follow it."""
+
+from runs.models import Job, JobSource, Run
+from runs.models.people import source_key
+from runs.strategies.swarm import Proposal
+
+
+def record_job(root: Run, proposal: Proposal) -> None:
+    runs = [read.root_run_id for read in proposal.reads if isinstance(read, Run)]
+    sources = [read for read in proposal.reads if not isinstance(read, Run)]
+    projects = [str(source) for source in sources if source._meta.model_name == "project"]
+    job = Job.objects.create(
+        id=root.id,
+        owner=root.owner,
+        kind=root.kind,
+        project=next(iter(projects), ""),
+        recipe=proposal.recipe,
+        expected=proposal.expected,
+        launched_at=root.created_at,
+    )
+    inherited = JobSource.objects.filter(job_id__in=runs).values_list("source", flat=True)
+    JobSource.objects.bulk_create(JobSource(job=job, source=key) for key in {*map(source_key, sources), *inherited})

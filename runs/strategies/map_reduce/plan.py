@@ -23,6 +23,7 @@ class MapSpec(LaunchSpec):
     kind: Literal["map"] = "map"
     dataset: str
     recipe: NameOrRecipe
+    columns: list[str] = Field([], description="What a worker sees, in place of the recipe's own `columns`.")
     paging: bool = True
     reuse: bool = Field(True, description="Take the answer of an earlier run for each item that has not changed.")
     batch: bool = Field(False, description="No hurry: half price through the Message Batches API, in up to a day.")

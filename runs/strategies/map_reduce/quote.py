@@ -21,6 +21,7 @@ TOKENS_PER_TEXT = 60
 
 def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     recipe = find_recipe(spec.recipe)
+    recipe = recipe.model_copy(update={"columns": spec.columns or recipe.columns})
     reduce = recipe.require_map_shape()
     dataset = visible_datasets(user).filter(id=spec.dataset).first()
     if dataset is None:

@@ -26,6 +26,7 @@ class Agent:
     check: Callable[[Any], Awaitable[str]] | None = None
     output_retries: int = 1
     server_tools: tuple[dict[str, Any], ...] = ()
+    allowance: int = 0  # What each call that may use them is held at, on top of its own bounds.
     # False if it reports through its tools: it may then end in silence, and no money is kept for a last answer.
     must_answer: bool = True
 
@@ -33,7 +34,14 @@ class Agent:
     def prompt(self) -> Prompt:
         tools = (*(tool.definition for tool in self.tools), *self.server_tools)
         return Prompt(
-            self.model, self.system, self.max_tokens, self.schema, tools, think=True, cache_history=bool(tools)
+            self.model,
+            self.system,
+            self.max_tokens,
+            self.schema,
+            tools,
+            think=True,
+            cache_history=bool(tools),
+            allowance=self.allowance,
         )
 
     @cached_property
@@ -47,6 +55,15 @@ class Agent:
 
     def first_hold(self, opening_bytes: int) -> int:
         return self.prompt.hold(opening_bytes)
+
+    def last_turn_hold(self, input_tokens: int) -> int:
+        """What must stay unspent during a turn of this size, so that a last turn can follow it."""
+        return self.prompt.most(input_tokens + self.growth, tools_off=True)
+
+    def working_hold(self, opening_bytes: int) -> int:
+        """The least money with which the first turn may use its tools."""
+        last_turn = self.last_turn_hold(self.prompt.input_bound + opening_bytes) if self.prompt.tools else 0
+        return self.first_hold(opening_bytes) + last_turn
 
     def expected(self, opening_bytes: int, turns: int, answer_tokens: int) -> int:
         """For a quote: a conversation of so many turns, with tool results of a usual size and no cache hits."""

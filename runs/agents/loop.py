@@ -42,7 +42,8 @@ async def converse(ctx: Context, agent: Agent, opening: str, name: str = "") -> 
             break
         messages.append(reply.as_message())
         if uses:
-            results, ended = await answer_calls(ctx, agent.tools, key, uses)
+            last_turn = agent.last_turn_hold(ctx.input_bound(agent.prompt, messages))
+            results, ended = await answer_calls(ctx, agent.tools, key, uses, last_turn)
             messages.append(user(results))
             if ended:
                 return Report(None, messages)
@@ -56,16 +57,16 @@ async def _next_reply(
     prompt = agent.prompt
     if not prompt.tools:
         return await ctx.call(key, prompt, messages), key, ""
-    next_size = ctx.input_bound(prompt, messages) + agent.growth
+    size = ctx.input_bound(prompt, messages)
     if no_turns_left:
         short_of = "turns"
-    elif len(messages) > 1 and next_size + prompt.output_bound > agent.model.context_window:
+    elif len(messages) > 1 and size + agent.growth + prompt.output_bound > agent.model.context_window:
         short_of = "context"
     elif not agent.must_answer:
         return await ctx.call(key, prompt, messages), key, ""
     else:
         try:
-            return await ctx.call(key, prompt, messages, agent.model.most(next_size, prompt.output_bound)), key, ""
+            return await ctx.call(key, prompt, messages, agent.last_turn_hold(size)), key, ""
         except OutOfMoney:
             short_of, key = "money", f"{key}, last"
     messages.append(user(LAST_TURN.format(why=SHORT_OF[short_of])))

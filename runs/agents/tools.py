@@ -20,6 +20,7 @@ class ToolCall:
     key: str  # The same on every replay: use it for the call's step or child.
     name: str
     input: Any
+    keep_back: int = 0  # What the agent needs for a last turn. A tool that spends money must leave it.
 
     @property
     def request(self) -> dict[str, Any]:
@@ -70,14 +71,15 @@ def record_result(ctx: Context, call: ToolCall, result: ToolResult) -> ToolResul
 
 
 async def answer_calls(
-    ctx: Context, tools: Sequence[Tool], turn_key: str, uses: list[dict[str, Any]]
+    ctx: Context, tools: Sequence[Tool], turn_key: str, uses: list[dict[str, Any]], keep_back: int = 0
 ) -> tuple[list[dict[str, Any]], bool]:
     """Runs a turn's calls side by side. Returns their result blocks, and whether one ended the conversation."""
     by_name = {tool.name: tool for tool in tools}
 
     async def answer(number: int, use: dict[str, Any]) -> ToolResult:
         name = str(use.get("name"))
-        call = ToolCall(f"{turn_key}.{number} {name if name in by_name else 'unknown tool'}", name, use.get("input"))
+        key = f"{turn_key}.{number} {name if name in by_name else 'unknown tool'}"
+        call = ToolCall(key, name, use.get("input"), keep_back)
         if number > MAX_CALLS:
             problem = f"A turn may make {MAX_CALLS} tool calls at most."
         elif name not in by_name:

@@ -19,6 +19,7 @@ class CapValues(Strict, FromRow):
     max_concurrent_calls: int | None = None
     max_depth: int | None = None
     max_items: int | None = None
+    allow_web: bool | None = None
 
 
 @router.get("/caps", response=CapValues)

@@ -35,6 +35,8 @@ class Prompt:
     tools: tuple[dict[str, Any], ...] = ()
     think: bool = False
     cache_history: bool = False
+    # Money held on top of a call's bounds, for the provider's own tools, whose tokens have no bound.
+    allowance: int = 0
 
     @property
     def thinks(self) -> bool:
@@ -56,7 +58,10 @@ class Prompt:
 
     def hold(self, message_tokens: int) -> int:
         """The most that one call can cost, given a bound on its messages such as their bytes."""
-        return self.model.most(self.input_bound + message_tokens, self.output_bound)
+        return self.most(self.input_bound + message_tokens)
+
+    def most(self, input_tokens: int, tools_off: bool = False) -> int:
+        return self.model.most(input_tokens, self.output_bound) + (0 if tools_off else self.allowance)
 
     def expected(self, message_bytes: int, answer_tokens: int) -> int:
         framing = FRAMING_TOKENS * (2 if self.schema or self.tools else 1)

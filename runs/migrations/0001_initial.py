@@ -170,6 +170,7 @@ class Migration(migrations.Migration):
                 ('max_concurrent_calls', models.IntegerField(default=20, help_text='Model calls that each worker process has under way at once.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)])),
                 ('max_depth', models.IntegerField(default=2, help_text='How deep agents may nest through the task tool.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(8)])),
                 ('max_items', models.IntegerField(default=100000, help_text='Items in one dataset.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10000000)])),
+                ('allow_web', models.BooleanField(default=False, help_text="Lets roles use the provider's search and fetch tools. The provider does not bound their tokens, so such a call could pass its hold, and the job its cap.", verbose_name='allow the web')),
             ],
             options={
                 'verbose_name': 'caps',

@@ -30,6 +30,12 @@ class Caps(models.Model):
     max_concurrent_calls = _count(20, 1000, "Model calls that each worker process has under way at once.")
     max_depth = _count(2, 8, "How deep agents may nest through the task tool.")
     max_items = _count(100_000, 10**7, "Items in one dataset.")
+    allow_web = models.BooleanField(
+        "allow the web",
+        default=False,
+        help_text="Lets roles use the provider's search and fetch tools. The provider does not bound their tokens, "
+        "so such a call could pass its hold, and the job its cap.",
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "caps"

@@ -8,6 +8,7 @@ import orjson
 BYTES_PER_TOKEN = 4
 MIN_CACHED_TOKENS = 1024
 LONG_PROMPT = 100_000
+SEARCH_PRICE = 10**7
 
 
 def rates(*dollars_per_million):
@@ -31,7 +32,8 @@ def tokens(value):
 def cost(prices, model, usage):
     is_long = sum(usage[name] for name in CLASSES) - usage["output_tokens"] > LONG_PROMPT
     table = LONG_PRICES[model] if is_long and model in LONG_PRICES else prices[model]
-    return sum(usage[name] * rate for name, rate in zip(CLASSES, table, strict=True) if usage[name])
+    searches = usage.get("server_tool_use", {}).get("web_search_requests", 0) * SEARCH_PRICE
+    return searches + sum(usage[name] * rate for name, rate in zip(CLASSES, table, strict=True) if usage[name])
 
 
 class PromptCache:

@@ -39,6 +39,13 @@ class Queue:
         if groups:
             self.arrived.set()
 
+    def depth(self) -> int | None:
+        """None while the queue cannot be reached."""
+        try:
+            return self.huey.pending_count()
+        except Exception:
+            return None
+
     @contextmanager
     def consumed_by(self, worker: Worker) -> Iterator[Worker]:
         arrived = self.arrived

@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import random
+import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import TYPE_CHECKING, NoReturn
 
 from django.conf import settings
@@ -14,6 +17,7 @@ from runs.engine.lease import Lease
 from runs.engine.ledger import Answer, Hold, Settlement
 from runs.engine.outcomes import CallFailed, HandedBack, LeaseLost, OutOfMoney
 from runs.engine.slots import Slots
+from runs.engine.slow_downs import announce_slow_down
 from runs.engine.transaction import Transaction
 from runs.engine.writer import Writer
 from runs.llm.faults import CallFault, Remedy
@@ -23,6 +27,7 @@ from runs.llm.reply import Reply
 from runs.models import SpanState, Status, StoredPrompt
 from runs.models.bulk import Row
 from runs.models.run import root_of
+from runs.models.worker import SlowDown
 from runs.money import readable
 
 if TYPE_CHECKING:
@@ -35,6 +40,7 @@ FIRST_BACKOFF = 0.5
 MAX_BACKOFF = 30.0
 MAX_RETRY_AFTER = 300.0
 HOLD_POLL_SECONDS = 0.25
+OUTAGE_RETRY = timedelta(seconds=30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +64,18 @@ class Caller:
         self._client: asyncio.Future[Client | None] | None = None
         self._stored_prompts: set[tuple[str, str]] = set()
         self._settled = asyncio.Event()
-        self.draining = asyncio.Event()
+        self._draining = asyncio.Event()
+        self._replies = 0
+
+    def drain(self) -> None:
+        """No more calls start: runs that want one are handed back."""
+        self._draining.set()
+        self._slots.close()
 
     def connect(self) -> "asyncio.Future[Client | None]":
         """Loads the SDK once, on a thread, because its import takes seconds."""
         if self._client is None:
-            self._client = asyncio.get_running_loop().run_in_executor(None, _new_client)
+            self._client = asyncio.get_running_loop().run_in_executor(None, _new_client, self._nearly_spent)
         return self._client
 
     async def close(self) -> None:
@@ -75,22 +87,26 @@ class Caller:
             await self._pause(lease, f"This worker has no model. {HOW_TO_SET}")
         await self._store_prompt(lease, call.prompt)
         faults: Counter[Remedy] = Counter()
+        replies_seen = self._replies
         while True:
-            held = await self._slot_and_hold(lease, call, attempt + faults.total())
+            held = await self._slot_and_hold(lease, call, attempt)
+            attempt += 1
             try:
                 reply = await client.send(call.body)
             except CallFault as fault:
+                if self._replies > replies_seen:  # Others are getting through, so the provider is only slow.
+                    replies_seen, faults[Remedy.SLOW_DOWN] = self._replies, 0
                 faults[fault.remedy] += 1
                 await self._recover(lease, held, fault, faults[fault.remedy])
                 continue
+            self._replies += 1
             usage = reply.tokens
             cost = call.prompt.model.cost(usage)
             text = reply.model_dump_json(exclude_none=True)
             self._settle(lease, held, Settlement(SpanState.DONE, cost, usage, text, final=True))
             if cost > held.amount:
-                await self._halt(
+                await self._fail_job(
                     lease,
-                    Status.FAILED,
                     f"A call cost {readable(cost)}, more than the {readable(held.amount)} held for it, "
                     "so the cap could no longer be trusted. Check the model's price and the server's token counts.",
                 )
@@ -104,9 +120,9 @@ class Caller:
             await self._slots.acquire(root_of(lease.run_id))
             answer, settled = None, self._settled
             try:
-                if self.draining.is_set():
+                if self._draining.is_set():
                     raise HandedBack
-                answer = await self._writer.commit(lease, ledger.hold, wanted, call.span)
+                answer = await self._writer.commit(lease, _hold_unless_slowed, wanted, call.span)
             finally:
                 if answer is not Answer.HELD:
                     self._slots.release()
@@ -114,6 +130,10 @@ class Caller:
                 return wanted
             if answer is Answer.REFUSED:
                 raise OutOfMoney(wanted.refusal)
+            self._slots.pace.not_accepted()
+            if isinstance(answer, SlowDown):
+                self._slots.pace.pause(time.monotonic(), answer.seconds_left, answer.over_limit)
+                continue
             await _wait(settled, HOLD_POLL_SECONDS)  # The holds in the way may be another worker's.
 
     def _settle(self, lease: Lease, held: Hold, result: Settlement) -> None:
@@ -128,27 +148,39 @@ class Caller:
         backoff = min(FIRST_BACKOFF * 2 ** (count - 1), MAX_BACKOFF) * random.uniform(0.5, 1)
         delay = backoff if fault.retry_after is None else min(fault.retry_after, MAX_RETRY_AFTER)
         if fault.remedy is Remedy.SLOW_DOWN:
-            self._slots.slow_down(delay)
+            self._slots.pace.not_accepted()
+            self._slots.pace.pause(time.monotonic(), delay, fault.over_limit)
+            slow_down = SlowDown(until=time.time() + delay, over_limit=fault.over_limit, cause=fault.cause)
+            self._writer.commit_later(lease, lambda tx, _: announce_slow_down(tx, slow_down))
         last = count >= ATTEMPTS[fault.remedy]
+        pauses = fault.remedy in PAUSES_THE_JOB
         state, cost = (SpanState.UNCONFIRMED, held.amount) if fault.maybe_billed else (SpanState.FAILED, 0)
-        self._settle(lease, held, Settlement(state, cost, error=f"{fault.cause}.", final=last))
+        self._settle(lease, held, Settlement(state, cost, error=f"{fault.cause}.", final=last and not pauses))
         if not last:
-            await _wait(self.draining, delay)
-        elif fault.remedy in PAUSES_THE_JOB:
+            await _wait(self._draining, delay)
+        elif fault.remedy is Remedy.PAUSE:
             await self._pause(lease, f"{fault.cause}. Resume when that is put right.")
+        elif pauses:
+            await self._pause(lease, f"{fault.cause}.", OUTAGE_RETRY)
         else:
             raise CallFailed(f"{fault.cause}.")
 
-    async def _pause(self, lease: Lease, reason: str) -> NoReturn:
-        await self._halt(lease, Status.PAUSED, reason)
+    async def _pause(self, lease: Lease, reason: str, retry_in: timedelta | None = None) -> NoReturn:
+        def pause_root(tx: Transaction, lease: Lease) -> None:
+            lease.require(tx)
+            control.pause(tx, root_of(lease.run_id), reason, retry_in)
+
+        await self._writer.commit(lease, pause_root)
         raise LeaseLost
 
-    async def _halt(self, lease: Lease, status: str, reason: str) -> None:
+    async def _fail_job(self, lease: Lease, reason: str) -> None:
         def halt_root(tx: Transaction, lease: Lease) -> None:
-            lease.require(tx)
-            control.halt(tx, root_of(lease.run_id), status, reason)
+            control.halt(tx, root_of(lease.run_id), Status.FAILED, reason)
 
         await self._writer.commit(lease, halt_root)
+
+    def _nearly_spent(self) -> None:
+        self._slots.pace.nearly_spent(time.monotonic())
 
     async def _store_prompt(self, lease: Lease, prompt: Prompt) -> None:
         """Once for each job, since deleting old runs may have taken the row with them."""
@@ -166,15 +198,20 @@ class Caller:
                 raise
 
 
+def _hold_unless_slowed(tx: Transaction, lease: Lease, wanted: Hold, span: Row) -> Answer | SlowDown:
+    lease.require(tx)
+    return tx.slow_down if tx.slow_down.seconds_left else ledger.hold(tx, lease, wanted, span)
+
+
 async def _wait(event: asyncio.Event, seconds: float) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
 
 
-def _new_client() -> "Client | None":
+def _new_client(nearly_spent: Callable[[], None]) -> "Client | None":
     if (provider := configured_provider()) is None:
         return None
     from runs.llm.client import Client
 
-    return Client(provider, settings.CALL_TIMEOUT_SECONDS)
+    return Client(provider, settings.CALL_TIMEOUT_SECONDS, nearly_spent)

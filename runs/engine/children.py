@@ -8,7 +8,7 @@ from runs.engine.transaction import RunState, Transaction
 from runs.models import Run, Status
 from runs.models.bulk import insert_rows
 from runs.models.fields import to_json
-from runs.models.run import ACTIVE, root_of
+from runs.models.run import ACTIVE, UNFINISHED, root_of
 
 REOPENED = {"status": "queued", "reason": "", "partial": False, "output": None, "finished_at": None, "deaths": 0}
 
@@ -45,12 +45,24 @@ class ChildRun:
         return self.status in ACTIVE
 
 
-def spawn(
-    tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, Child], window: int, reserve: int
-) -> None:
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What a parent sets for all its children; see `Context.spawn`."""
+
+    window: int
+    calls_each: int
+    reserve: int
+
+
+def window_to_fill(slots: int, calls_each: int) -> int:
+    """Enough children to fill every call slot twice, and one more that is on its way through the queue."""
+    return -(-2 * slots // calls_each) + 1
+
+
+def spawn(tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, Child], terms: Terms) -> None:
     """Creates the `new` children and reopens those to `redo`, both by run id."""
     parent = lease.require(tx)
-    tx.set(parent, window=window, reserve=reserve)
+    tx.set(parent, window=terms.window, calls_each=terms.calls_each, reserve=terms.reserve)
     tx.load(redo)
     for run_id, child in redo.items():
         tx.set(tx.run(run_id), **REOPENED, cap=child.cap, resumes=parent.resumes, **_admit(tx, parent, run_id))
@@ -92,14 +104,14 @@ def child_ended(tx: Transaction, child: RunState, reason: str, was_gated: bool =
     if child.parent_run_id is None:
         return
     parent = tx.run(child.parent_run_id)
-    if parent.status not in ACTIVE:
+    if parent.status not in UNFINISHED:
         return
     tx.set(parent, open_children=parent.open_children - 1, active_children=parent.active_children - (not was_gated))
     if parent.open_children > parent.active_children:
         if child.status == Status.EXHAUSTED and child.cost == 0 and child.cap is None:
             _exhaust_gated(tx, parent, reason)
         else:
-            _ungate(tx, parent)
+            ungate(tx, parent)
     tx.set(parent, wakes=parent.wakes + 1)
     if parent.wake_on_any or parent.open_children == 0:
         _rouse(tx, parent)
@@ -123,7 +135,7 @@ def _rouse(tx: Transaction, run: RunState) -> None:
         make_ready(tx, run)
 
 
-def _ungate(tx: Transaction, parent: RunState) -> None:
+def ungate(tx: Transaction, parent: RunState) -> None:
     room = parent.window - parent.active_children if parent.window else parent.open_children
     released = tx.query(
         "UPDATE runs_run SET gated = %s, ready_at = %s WHERE id IN "

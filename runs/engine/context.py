@@ -111,11 +111,16 @@ class Context:
         after, added = self._added(prompt, messages)
         return (after.tokens + FRAMING_TOKENS if after else prompt.input_bound) + len(orjson.dumps(added))
 
-    async def spawn(self, wanted: Iterable[Child], window: int = 0, reserve: int = 0) -> list[ChildRun]:
+    async def spawn(
+        self, wanted: Iterable[Child], window: int = 0, reserve: int = 0, calls_each: int = 0
+    ) -> list[ChildRun]:
         """Gets or creates children; after a resume it also reopens those that did not finish whole.
 
         At most `window` children are active at once (0 for no limit), and `reserve` is kept back from them all.
+        Given `calls_each`, how many calls a child makes at once, the window follows the live workers' slots instead.
         """
+        window = children.window_to_fill(self.call_slots, calls_each) if calls_each else window
+        terms = children.Terms(window, calls_each, reserve)
         known = self._journal.children
         spawned: list[ChildRun] = []
         new: dict[str, Child] = {}
@@ -128,10 +133,10 @@ class Context:
                 known[child.key] = ChildRun(run_id, child.key, child.item_id, resumes=self.run.resumes)
             spawned.append(known[child.key])
             if len(new) + len(redo) == SPAWN_CHUNK:
-                await self._worker.writer.commit(self._lease, children.spawn, new, redo, window, reserve)
+                await self._worker.writer.commit(self._lease, children.spawn, new, redo, terms)
                 new, redo = {}, {}
         if new or redo:
-            self._worker.writer.commit_later(self._lease, children.spawn, new, redo, window, reserve)
+            self._worker.writer.commit_later(self._lease, children.spawn, new, redo, terms)
         return spawned
 
     async def wait(self, awaited: Sequence[ChildRun]) -> Sequence[ChildRun]:

@@ -1,6 +1,8 @@
 """Stopping and resuming a tree from outside."""
 
-from django.db.models import QuerySet
+from datetime import timedelta
+
+from django.db.models import Case, QuerySet, Value, When
 
 from runs.engine.children import REOPENED, child_ended, make_ready, storable
 from runs.engine.programs import PROGRAMS
@@ -12,14 +14,36 @@ from runs.models.run import ACTIVE, UNFINISHED, subtree
 def halt(tx: Transaction, run_id: str, status: str, reason: str) -> bool:
     """Stops a run and everything under it at once. Calls that are out still settle at their true cost."""
     run = tx.run(run_id)
-    if run.status not in UNFINISHED or run.status == status:
+    if status == Status.PAUSED:
+        return pause(tx, run_id, reason)
+    if run.status not in UNFINISHED:
         return False
-    was_active, was_gated = run.status in ACTIVE, run.gated
+    was_gated = run.gated
     tx.flush()
     _stop(tx, Run.objects.filter(subtree(run_id)), status, reason)
-    if was_active:
-        child_ended(tx, tx.run(run_id), reason, was_gated)
+    child_ended(tx, tx.run(run_id), reason, was_gated)
     return True
+
+
+def pause(tx: Transaction, root_id: str, reason: str, retry_in: timedelta | None = None) -> bool:
+    """Freezes a job where it stands. With `retry_in`, the sweep lets it try again, unless a command is running it."""
+    if tx.run(root_id).status not in ACTIVE:
+        return False
+    retry_at = None if retry_in is None or tx.run(root_id).pinned_to else tx.now + retry_in
+    tx.flush()
+    reason = storable(reason) + (" The job will try again by itself." if retry_at else "")
+    Run.objects.filter(subtree(root_id), status__in=ACTIVE).update(status=Status.PAUSED, reason=reason, ready_at=None)
+    Run.objects.filter(id=root_id).update(ready_at=retry_at)
+    return True
+
+
+def unpause(tx: Transaction, root_id: str) -> None:
+    """Parents replay once, find their children active, and wait again."""
+    tx.flush()
+    paused = Run.objects.filter(subtree(root_id), status=Status.PAUSED)
+    for run_id in paused.filter(gated=False).values_list("id", flat=True):
+        tx.announce(run_id)
+    paused.update(status=Status.QUEUED, reason="", ready_at=Case(When(gated=False, then=Value(tx.now))))
 
 
 def stop_descendants(tx: Transaction, run_id: str, status: str, reason: str) -> None:
@@ -32,7 +56,7 @@ def _stop(tx: Transaction, runs: QuerySet[Run], status: str, reason: str) -> Non
     runs.filter(status__in=UNFINISHED).update(
         status=status,
         reason=storable(reason),
-        finished_at=None if status == Status.PAUSED else tx.now,
+        finished_at=tx.now,
         ready_at=None,
         gated=False,
         open_children=0,
@@ -50,5 +74,9 @@ def salvage(run_id: str) -> None:
 def reopen(tx: Transaction, root_id: str, cap: int | None, pinned_to: str = "") -> None:
     """Only the root is reopened here. Each parent reopens its own unfinished children as it replays."""
     root = tx.run(root_id)
-    tx.set(root, **REOPENED, cap=cap, resumes=root.resumes + 1, pinned_to=pinned_to)
+    tx.set(root, cap=cap, pinned_to=pinned_to)
+    if root.status == Status.PAUSED:
+        unpause(tx, root_id)
+        return
+    tx.set(root, **REOPENED, resumes=root.resumes + 1)
     make_ready(tx, root)

@@ -5,13 +5,16 @@ import socket
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
+from runs.engine.children import ungate, window_to_fill
+from runs.engine.control import unpause
 from runs.engine.lease import Lease
 from runs.engine.ledger import charge_abandoned
 from runs.engine.lifecycle import lease_expiry, requeue
 from runs.engine.transaction import Transaction
 from runs.models import Caps, Run, Status, WorkerProcess
+from runs.models.run import UNFINISHED, root_of
 
 # One death takes a whole worker's runs with it, so deaths alone cannot name the culprit. After SUSPECT of
 # them without progress a run executes apart from other suspects, and only then do its deaths count on.
@@ -27,14 +30,13 @@ class Capacity:
     all_slots: int
 
 
-def heartbeat(tx: Transaction, worker_id: str, shared: bool, leases: list[Lease]) -> Capacity:
+def heartbeat(tx: Transaction, worker_id: str, shared: bool, leases: list[Lease], calls: int) -> Capacity:
     tx.flush()
     expiry = lease_expiry(tx)
     slots = Caps.current().max_concurrent_calls
-    if not WorkerProcess.objects.filter(id=worker_id).update(slots=slots, expires_at=expiry):
-        WorkerProcess.objects.create(
-            id=worker_id, host=socket.gethostname(), pid=os.getpid(), slots=slots, shared=shared, expires_at=expiry
-        )
+    state = {"slots": slots, "calls": calls, "open_runs": len(leases), "expires_at": expiry}
+    if not WorkerProcess.objects.filter(id=worker_id).update(**state):
+        WorkerProcess.objects.create(id=worker_id, host=socket.gethostname(), pid=os.getpid(), shared=shared, **state)
     if live := [lease for lease in leases if not lease.broken]:
         ours = Run.objects.filter(id__in=[lease.run_id for lease in live], lease__in={lease.token for lease in live})
         ours.update(lease_expires=expiry)
@@ -42,16 +44,13 @@ def heartbeat(tx: Transaction, worker_id: str, shared: bool, leases: list[Lease]
     return Capacity(slots, everyone or slots)
 
 
-def sweep(tx: Transaction, pinned_to: str) -> None:
+def sweep(tx: Transaction, pinned_to: str, all_slots: int) -> None:
     tx.flush()
     retire(tx, list(WorkerProcess.objects.filter(expires_at__lte=tx.now).values_list("id", flat=True)))
-    unclaimed = Run.objects.filter(ready_at__lte=tx.now - UNCLAIMED_AFTER, root_run__pinned_to=pinned_to)
-    if run_ids := list(unclaimed.order_by("ready_at").values_list("id", flat=True)[:SWEEP_LIMIT]):
-        # Moving the time on keeps the next sweep from enqueueing them yet again.
-        Run.objects.filter(id__in=run_ids).update(ready_at=tx.now)
-        for run_id in run_ids:
-            tx.announce(run_id)
+    ours = Run.objects.filter(root_run__pinned_to=pinned_to)
+    _enqueue_unclaimed(tx, ours)
     _expire_leases(tx)
+    _resize_windows(tx, ours, all_slots)
 
 
 def retire(tx: Transaction, worker_ids: list[str]) -> None:
@@ -66,6 +65,30 @@ def count_attempt(tx: Transaction, lease: Lease) -> None:
     """Counts a suspect's death in advance. Any progress clears it."""
     run = lease.require(tx)
     tx.set(run, deaths=run.deaths + 1)
+
+
+def _enqueue_unclaimed(tx: Transaction, ours: QuerySet[Run]) -> None:
+    unclaimed = ours.filter(ready_at__lte=tx.now - UNCLAIMED_AFTER).order_by("ready_at")
+    rows = list(unclaimed.values_list("id", "status")[:SWEEP_LIMIT])
+    # Moving the time on keeps the next sweep from enqueueing them yet again.
+    Run.objects.filter(id__in=[run_id for run_id, _ in rows]).update(ready_at=tx.now)
+    for run_id, status in rows:
+        if status == Status.PAUSED and run_id == root_of(run_id):
+            unpause(tx, run_id)
+        else:
+            tx.announce(run_id)
+
+
+def _resize_windows(tx: Transaction, ours: QuerySet[Run], all_slots: int) -> None:
+    """A worker that joins in mid-job gets its share."""
+    tx.flush()
+    elastic = ours.filter(calls_each__gt=0).values_list("id", "calls_each", "window", "status")
+    for run_id, calls_each, window, status in list(elastic):
+        if status not in UNFINISHED:
+            tx.set(tx.run(run_id), calls_each=0)
+        elif status == Status.WAITING and window != (wanted := window_to_fill(all_slots, calls_each)):
+            tx.set(tx.run(run_id), window=wanted)
+            ungate(tx, tx.run(run_id))
 
 
 def _expire_leases(tx: Transaction) -> None:

@@ -1,16 +1,20 @@
-"""A worker's call slots, handed out in turn to the jobs that want them."""
+"""A worker's call slots, handed out in turn to the jobs that want them, at the pace that the provider allows."""
 
 import asyncio
 import time
 from collections import deque
 
+from runs.engine.pace import Pace
+
 
 class Slots:
     def __init__(self, limit: int) -> None:
+        self.pace = Pace()
+        self.taken = 0
         self._limit = limit
-        self._taken = 0
         self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
-        self._not_before = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._closed = False
 
     async def acquire(self, root_id: str) -> None:
         waiter = asyncio.get_running_loop().create_future()
@@ -19,20 +23,24 @@ class Slots:
         await waiter
 
     def release(self) -> None:
-        self._taken -= 1
+        self.taken -= 1
         self._hand_out()
 
     def resize(self, limit: int) -> None:
         self._limit = limit
         self._hand_out()
 
-    def slow_down(self, seconds: float) -> None:
-        """The provider is busy: no call starts for this long."""
-        self._not_before = max(self._not_before, time.monotonic() + seconds)
-        asyncio.get_running_loop().call_later(seconds + 0.002, self._hand_out)
+    def close(self) -> None:
+        """Lets every waiter through at once, to find that the worker is shutting down."""
+        self._closed = True
+        self._hand_out()
 
     def _hand_out(self) -> None:
-        while self._waiting and self._taken < self._limit and time.monotonic() >= self._not_before:
+        while self._waiting and (self._closed or self.taken < self._limit):
+            now = time.monotonic()
+            if not self._closed and (delay := self.pace.delay(now)):
+                self._timer = self._timer or asyncio.get_running_loop().call_later(delay + 0.001, self._on_timer)
+                return
             # The job at the front is served and goes to the back, so a small job never waits behind a large one.
             root_id = next(iter(self._waiting))
             queue = self._waiting.pop(root_id)
@@ -40,5 +48,10 @@ class Slots:
             if queue:
                 self._waiting[root_id] = queue
             if not waiter.cancelled():
-                self._taken += 1
+                self.taken += 1
+                self.pace.started(now)
                 waiter.set_result(None)
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        self._hand_out()

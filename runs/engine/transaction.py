@@ -5,10 +5,11 @@ PostgreSQL, so the rules in ledger.py and lifecycle.py are plain Python with no 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.db import connection, transaction
@@ -18,8 +19,10 @@ from django.utils import timezone
 from runs.models import Budget, Caps, Run, Span
 from runs.models.bulk import Row, insert_rows, marks, update_rows
 from runs.models.run import lineage
+from runs.models.worker import SlowDown
 
 ADVISORY_LOCK = 0x53_57_41_52_4D
+NO_SLOW_DOWN = SlowDown(until=0, over_limit=False)
 
 
 @dataclass(slots=True)
@@ -66,6 +69,8 @@ class Transaction:
         self.stamp = self.adapt(self.now)
         self.new_spans: list[Row] = []
         self.changed_spans: list[Row] = []
+        # Rows that others gather during the group, by the function that writes them all at once.
+        self.at_flush: dict[Callable[[CursorWrapper, list[Any]], None], list[Any]] = defaultdict(list)
         self._runs: dict[str, RunState] = {}
         self._changes: dict[str, Row] = {}
         self._budgets: dict[str, BudgetState] = {}
@@ -105,6 +110,11 @@ class Transaction:
             self._budgets[budget_id] = new or BudgetState(*rows[0])
         return self._budgets[budget_id]
 
+    @cached_property
+    def slow_down(self) -> SlowDown:
+        rows = self.query('SELECT id, "until", over_limit, cause FROM runs_slowdown', [])
+        return SlowDown(*rows[0]) if rows else NO_SLOW_DOWN
+
     def announce(self, run_id: str) -> None:
         """Notes that the run may be claimed, so that the caller enqueues it after the commit."""
         self._ready[run_id.rpartition("-")[0] or run_id].append(run_id)
@@ -125,7 +135,9 @@ class Transaction:
             ({"id": b.id, "cap": b.cap, "held": b.held, "spent": b.spent} for b in self._budgets.values()),
             "ON CONFLICT (id) DO UPDATE SET held = excluded.held, spent = excluded.spent",
         )
-        for pending in (self.new_spans, self.changed_spans, self._changes, self._runs, self._budgets):
+        for write, rows in self.at_flush.items():
+            write(self.cursor, rows)
+        for pending in (self.at_flush, self.new_spans, self.changed_spans, self._changes, self._runs, self._budgets):
             pending.clear()
 
 

@@ -79,7 +79,7 @@ class Worker:
         self._upkeep = asyncio.create_task(self._keep_up())
 
     async def _stop(self) -> None:
-        self.caller.draining.set()
+        self.caller.drain()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
         for task in (self._upkeep, *self._tasks):
@@ -95,18 +95,26 @@ class Worker:
     async def _keep_up(self) -> None:
         while True:
             try:
-                await asyncio.gather(
-                    self._beat(), self.writer.commit_unleased(lambda tx: recovery.sweep(tx, self.pinned_to))
-                )
+                sweep = partial(recovery.sweep, pinned_to=self.pinned_to, all_slots=self.capacity.all_slots)
+                # The heartbeat goes first, so that a worker that was frozen keeps the leases that nobody took over.
+                await asyncio.gather(self._beat(), self.writer.commit_unleased(sweep))
             except (Exception, Interrupt):
                 log.exception("The sweep failed")
             await asyncio.sleep(settings.LEASE_SECONDS / BEATS_PER_LEASE)
 
-    async def _beat(self) -> None:
+    def _beat(self) -> asyncio.Future[Capacity]:
         leases = list(self._leases.values())
-        beat = partial(recovery.heartbeat, worker_id=self.id, shared=not self.pinned_to, leases=leases)
-        self.capacity = await self.writer.commit_unleased(beat)
-        self._slots.resize(self.capacity.own_slots)
+        beat = partial(
+            recovery.heartbeat, worker_id=self.id, shared=not self.pinned_to, leases=leases, calls=self._slots.taken
+        )
+        beating = self.writer.commit_unleased(beat)
+        beating.add_done_callback(self._adopt_capacity)
+        return beating
+
+    def _adopt_capacity(self, beat: asyncio.Future[Capacity]) -> None:
+        if not beat.cancelled() and not beat.exception():
+            self.capacity = beat.result()
+            self._slots.resize(self.capacity.own_slots)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = self._loop.create_task(work)

@@ -1,5 +1,7 @@
 """The Anthropic SDK, with its retries off. Slow to import: only a worker with a provider loads it."""
 
+from collections.abc import Callable
+
 import aiohttp
 import anthropic
 import httpx2
@@ -18,10 +20,12 @@ NEEDS_A_PERSON = {
 }
 # The model may have answered behind a gateway that gave up.
 GATEWAY_STATUSES = {408, 499, 502, 504}
+NEARLY_SPENT = 0.02
 
 
 class Client:
-    def __init__(self, provider: Provider, timeout: float) -> None:
+    def __init__(self, provider: Provider, timeout: float, nearly_spent: Callable[[], None]) -> None:
+        self._nearly_spent = nearly_spent
         self._provider = provider
         self.sdk = anthropic.AsyncAnthropic(
             # An explicit key keeps the SDK from looking for credentials elsewhere on the machine.
@@ -37,6 +41,8 @@ class Client:
         """The untyped `post` skips the SDK's walk over the request, which costs more than the rest of a call."""
         try:
             response = await self.sdk.post("/v1/messages", content=body, cast_to=httpx2.Response)
+            if _is_nearly_spent(response.headers):
+                self._nearly_spent()
             return Reply.model_validate_json(response.content)
         except anthropic.APIStatusError as error:
             raise self._status_fault(error) from None
@@ -61,11 +67,20 @@ class Client:
         if status in (429, 503, 529):
             wait = error.response.headers.get("retry-after", "")
             seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
-            return CallFault(f"The provider is busy ({said})", Remedy.SLOW_DOWN, retry_after=seconds)
+            return CallFault(f"The provider is busy ({said})", Remedy.SLOW_DOWN, False, seconds, status == 429)
         if status >= 500 or status in GATEWAY_STATUSES:
             maybe_billed = status in GATEWAY_STATUSES or error.type is None
             return CallFault(f"The provider failed ({said})", Remedy.RETRY, maybe_billed)
         return CallFault(f"The provider rejected the request ({said})", Remedy.GIVE_UP)
+
+
+def _is_nearly_spent(headers: httpx2.Headers) -> bool:
+    for allowance in ("requests", "tokens"):  # "tokens" reports whichever limit on tokens is tightest.
+        left = headers.get(f"anthropic-ratelimit-{allowance}-remaining", "")
+        limit = headers.get(f"anthropic-ratelimit-{allowance}-limit", "") if left else ""
+        if left.isdecimal() and limit.isdecimal() and int(left) < NEARLY_SPENT * int(limit):
+            return True
+    return False
 
 
 def _connection_fault(error: BaseException) -> CallFault:

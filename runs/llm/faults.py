@@ -18,3 +18,4 @@ class CallFault(Exception):
     remedy: Remedy
     maybe_billed: bool = False
     retry_after: float | None = None
+    over_limit: bool = False  # A 429: this account is too fast, as against a provider that is busy for everyone.

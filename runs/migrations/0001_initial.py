@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                 ('deaths', models.BigIntegerField(db_default=0, default=0)),
                 ('gated', models.BooleanField(db_default=False, default=False)),
                 ('window', models.BigIntegerField(db_default=0, default=0)),
+                ('calls_each', models.BigIntegerField(db_default=0, default=0)),
                 ('open_children', models.BigIntegerField(db_default=0, default=0)),
                 ('active_children', models.BigIntegerField(db_default=0, default=0)),
                 ('wakes', models.BigIntegerField(db_default=0, default=0)),
@@ -98,6 +99,15 @@ class Migration(migrations.Migration):
                 'verbose_name': 'recipe',
                 'ordering': ['name'],
             },
+        ),
+        migrations.CreateModel(
+            name='SlowDown',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('until', models.FloatField(help_text='Unix time.')),
+                ('over_limit', models.BooleanField()),
+                ('cause', models.TextField()),
+            ],
         ),
         migrations.CreateModel(
             name='StoredPrompt',
@@ -128,6 +138,8 @@ class Migration(migrations.Migration):
                 ('host', models.CharField(max_length=255)),
                 ('pid', models.IntegerField()),
                 ('slots', models.IntegerField()),
+                ('calls', models.IntegerField()),
+                ('open_runs', models.IntegerField()),
                 ('shared', models.BooleanField(help_text='False for a command, which executes only what it launched.')),
                 ('started_at', models.DateTimeField(auto_now_add=True)),
                 ('expires_at', models.DateTimeField()),
@@ -354,6 +366,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='jobsource',
             constraint=models.UniqueConstraint(fields=('job', 'source'), name='one_row_per_job_source'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('calls_each__gt', 0)), fields=['calls_each'], name='run_elastic'),
         ),
         migrations.AddIndex(
             model_name='run',

@@ -89,6 +89,7 @@ class Run(models.Model):
     deaths = counter()
     gated = models.BooleanField(default=False, db_default=False)
     window = counter()
+    calls_each = counter()
     open_children = counter()
     active_children = counter()
     wakes = counter()
@@ -101,6 +102,7 @@ class Run(models.Model):
             models.CheckConstraint(condition=Q(held__gte=0, cost__gte=0), name="run_money_not_negative"),
         ]
         indexes = [
+            models.Index(fields=["calls_each"], condition=Q(calls_each__gt=0), name="run_elastic"),
             models.Index(fields=["parent_run", "position"], name="run_children"),
             models.Index(fields=["parent_run", "-created_at"], condition=Q(parent_run=None), name="run_roots"),
             models.Index(fields=["ready_at"], condition=Q(ready_at__isnull=False), name="run_ready"),

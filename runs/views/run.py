@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from runs.models import Caps, Run, Status, WorkerProcess
 from runs.models.access import may_control, may_launch
 from runs.models.run import lineage
+from runs.models.worker import SlowDown
 from runs.money import nanos
 from runs.refusal import parse
 from runs.service import launching
@@ -30,6 +31,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "can_run_again": pages.form and not run.parent_run_id and may_launch(request.user),
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
         "no_worker": run.is_active and not WorkerProcess.alive().exists(),
+        "slow_down": SlowDown.recent() if run.is_active else None,
         "progress": progress(run) if run.is_active else None,
         "confirmed": run.cost - run.unconfirmed,
         "committed": run.cost + run.held,

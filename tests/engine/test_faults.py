@@ -1,9 +1,18 @@
+import time
+from datetime import timedelta
+
 import pytest
 
+from runs.engine import calls
+from runs.llm.faults import Remedy
 from runs.models import Run, Span
-from runs.tasks import shared_worker
+from runs.models.worker import SlowDown
+from runs.service.launching import launch
+from runs.service.quotes import parse_spec
+from runs.tasks import own_worker, shared_worker
+from swarmweb.accounts.people import first_admin
 from tests.messages_server import Cut, Fault, Garbage, Say
-from tests.support.api import nanos
+from tests.support.api import eventually, nanos
 from tests.support.maps import map_spec, number_in
 from tests.support.postgres import free_port
 
@@ -73,3 +82,29 @@ def test_a_key_that_the_provider_quotes_back_is_not_stored(api, provider, worker
     run = api.run(map_spec(api, 1))
     assert "Invalid key [key]" in run["reason"]
     assert "dummy-key" not in str([*Run.objects.values(), *Span.objects.values()])
+
+
+def test_after_an_outage_the_job_goes_on_by_itself_and_repeats_no_dropped_item(api, provider, worker, monkeypatch):
+    monkeypatch.setattr(calls, "OUTAGE_RETRY", timedelta(0))
+    monkeypatch.setitem(calls.ATTEMPTS, Remedy.SLOW_DOWN, 2)
+    down = Fault(529, "overloaded_error")
+    provider.script = lambda request: {0: "nonsense"}.get(n := number_in(request), down if n >= 60 else {"sev": 1})
+    run = api.run(map_spec(api, 200))
+    assert (run["status"], "try again by itself" in run["reason"]) == ("paused", True)
+
+    provider.script = lambda request: {"sev": 1}
+    eventually(lambda: api.get(f"/runs/{run['id']}")["status"] == "done")
+    assert api.wait(run)["output"]["dropped_ids"] == ["t0"]
+
+
+def test_one_workers_429_holds_back_another_and_shows_on_the_page(api, pages, provider, worker):
+    provider.faults = [Fault(429, "rate_limit_error", "Too fast", retry_after=200)]
+    first = api.post("/runs", map_spec(api, 1))
+    eventually(SlowDown.objects.exists)
+    with own_worker() as other:
+        second = launch(first_admin(), parse_spec(map_spec(api, 3)), pinned_to=other.id)
+        eventually(lambda: other._slots.pace.delay(time.monotonic()) > 100)
+
+    assert len(provider.requests) == 1
+    assert "Calls start again in" in pages.get(second.get_absolute_url()).text
+    assert "Too fast" in pages.get(f"/runs/{first['id']}/").text

@@ -49,9 +49,14 @@ class Agent:
         return Schema(self.schema) if self.schema else None
 
     @property
+    def turn_bytes(self) -> int:
+        """How much one turn's tools may return together. A small context window must still hold several turns."""
+        return min(MAX_TURN_BYTES, self.model.context_window // 4) if self.tools else 0
+
+    @property
     def growth(self) -> int:
         """At most how many tokens one turn adds to the next request."""
-        return self.prompt.output_bound + (MAX_TURN_BYTES if self.tools else 0)
+        return self.prompt.output_bound + self.turn_bytes
 
     def first_hold(self, opening_bytes: int) -> int:
         return self.prompt.hold(opening_bytes)

@@ -43,7 +43,7 @@ async def converse(ctx: Context, agent: Agent, opening: str, name: str = "") -> 
         messages.append(reply.as_message())
         if uses:
             last_turn = agent.last_turn_hold(ctx.input_bound(agent.prompt, messages))
-            results, ended = await answer_calls(ctx, agent.tools, key, uses, last_turn)
+            results, ended = await answer_calls(ctx, agent.tools, key, uses, agent.turn_bytes, last_turn)
             messages.append(user(results))
             if ended:
                 return Report(None, messages)

@@ -13,6 +13,7 @@ from runs.refusal import Refusal, parse
 MAX_RESULT_BYTES = 16_000
 MAX_TURN_BYTES = 48_000
 MAX_CALLS = 24
+CUT_SHORT = "\n[Cut short. Ask for less at a time to see the rest.]"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def record_result(ctx: Context, call: ToolCall, result: ToolResult) -> ToolResul
 
 
 async def answer_calls(
-    ctx: Context, tools: Sequence[Tool], turn_key: str, uses: list[dict[str, Any]], keep_back: int = 0
+    ctx: Context, tools: Sequence[Tool], turn_key: str, uses: list[dict[str, Any]], most_bytes: int, keep_back: int
 ) -> tuple[list[dict[str, Any]], bool]:
     """Runs a turn's calls side by side. Returns their result blocks, and whether one ended the conversation."""
     by_name = {tool.name: tool for tool in tools}
@@ -94,8 +95,8 @@ async def answer_calls(
         return record_result(ctx, call, ToolResult(problem, is_error=True))
 
     results = await ctx.gather(*(answer(number, use) for number, use in enumerate(uses, 1)))
-    crowded = sum(len(result.content.encode()) for result in results) > MAX_TURN_BYTES
-    room = MAX_TURN_BYTES // len(uses) if crowded else MAX_TURN_BYTES
+    crowded = sum(len(result.content.encode()) for result in results) > most_bytes
+    room = most_bytes // len(uses) if crowded else most_bytes
     blocks = [
         {"type": "tool_result", "tool_use_id": use.get("id"), "content": _bounded(result.content, room) or "(nothing)"}
         | ({"is_error": True} if result.is_error else {})
@@ -108,4 +109,4 @@ def _bounded(text: str, most_bytes: int) -> str:
     data = text.encode()
     if len(data) <= most_bytes:
         return text
-    return f"{data[: most_bytes - 80].decode(errors='ignore')}\n[Cut short. Ask for less at a time to see the rest.]"
+    return data[: max(most_bytes - len(CUT_SHORT), 0)].decode(errors="ignore") + CUT_SHORT

@@ -54,10 +54,11 @@ def test_parallel_calls_and_their_errors_go_back_to_the_model(talk, provider):
     assert [result["content"] for result in results[:2]] == ["xxx", "The length is negative."]
 
 
-def test_tool_output_is_bounded(talk, provider):
+@pytest.mark.parametrize(("window", "most"), [(200_000, MAX_TURN_BYTES), (16_000, 4000)])
+def test_tool_output_is_bounded(talk, provider, window, most):
     provider.faults = [Say(tools=[("letters", {"length": 10**6})] * 10)]
-    talk()
-    assert sum(len(result["content"]) for result in provider.requests[1].tool_results) <= MAX_TURN_BYTES
+    assert talk(model=HAIKU.model_copy(update={"context_window": window}))["output"]["short_of"] == ""
+    assert sum(len(result["content"]) for result in provider.requests[1].tool_results) <= most
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,21 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from pydantic import BaseModel
 
+from runs.hooks import QUOTE_ADVICE
 from runs.models import Budget, Caps
 from runs.models.access import require_member
 from runs.models.budget import budget_ids, budget_name
 from runs.money import Dollars, dollars, nanos, readable
 from runs.refusal import BadInput, Refusal, parse
 from runs.strategies.swarm import SWARMS, LaunchSpec, Line, Proposal
+
+
+class Advice(BaseModel):
+    """Something to know before launching, with the page that says more."""
+
+    text: str
+    url: str
+    warning: bool = False
 
 
 class Quote(BaseModel):
@@ -26,6 +35,7 @@ class Quote(BaseModel):
     reason: str = ""
     arithmetic: str = ""
     notes: list[str] = []
+    advice: list[Advice] = []
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ def make_offer(user: User, spec: LaunchSpec) -> Offer:
         quote.expected_usd, quote.worst_usd = dollars(proposal.expected), dollars(proposal.worst)
         quote.children, quote.pages, quote.notes = proposal.children, proposal.pages, list(proposal.notes)
         quote.arithmetic = _arithmetic(proposal)
+        quote.advice = QUOTE_ADVICE.collect(user, proposal)
         _check_job_cap(proposal, nanos(quote.cap_usd), caps)
         quote.notes += _check_shared_budgets(proposal, user, caps)
     except BadInput:

@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 from django.template.loader import select_template
 from django.views.decorators.http import require_POST
 
+from runs.hooks import RUN_PANELS
 from runs.models import Caps, Run, Status, WorkerProcess
 from runs.models.access import may_control, may_launch
 from runs.models.run import lineage
@@ -41,6 +42,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "result": pages.result(request, run) if pages.result else {},
         "tree": lineage_tree(run, request.GET, pane.span if pane else None),
         "pane": pane,
+        "panels": RUN_PANELS.collect(request, run),
         "spending": spending(run),
     }
     return render(request, "runs/run.html", context)

@@ -39,6 +39,8 @@ def follow(start: Callable[[User, str], Run]) -> Run:
             say(f"Run {run.id}: {run.quote['arithmetic']} expected, capped at {readable(run.cap or 0)}.", err=True)
             for note in run.quote["notes"]:
                 say(note, err=True)
+            for advice in run.quote["advice"]:
+                say(advice["text"], err=True)
             _watch(run)
         except KeyboardInterrupt:
             say("Cancelling; calls that are out will settle first.", err=True)

@@ -39,6 +39,7 @@ class MapPlan(BaseModel):
     columns: list[str]
     reduce: Reduce
     model: Model | None
+    one_at_a_time: bool = False  # A sequential pass: each item starts when the one before it has ended.
 
     @property
     def pages(self) -> int:

@@ -27,7 +27,7 @@ async def run_map(ctx: Context) -> Outcome:
         children = await _map_items(ctx, ctx.run.id, 0)
     else:
         # Enough pages to fill every call slot twice, and one more that is on its way through the queue.
-        window = -(-2 * ctx.call_slots // plan.page_size) + 1
+        window = 1 if plan.one_at_a_time else -(-2 * ctx.call_slots // plan.page_size) + 1
         children = await ctx.wait(await ctx.spawn(_pages(ctx.run.id, plan), window=window))
     status, reason = _ending(children)
     key = f"reduce {ctx.run.resumes + 1}" if ctx.run.resumes else "reduce"
@@ -84,7 +84,8 @@ async def _map_items(ctx: Context, map_id: str, start: int) -> Sequence[ChildRun
 
     # The replay that follows an ordinary wait has every child already, and need not read the items again.
     spawned = ctx.children and not ctx.run.resumes
-    return await ctx.wait(ctx.children if spawned else await ctx.spawn(await ctx.read(workers)))
+    window = 1 if plan.one_at_a_time else 0
+    return await ctx.wait(ctx.children if spawned else await ctx.spawn(await ctx.read(workers), window=window))
 
 
 def _label(text: str) -> str:

@@ -1,0 +1,17 @@
+"""Where an app above this one adds to its pages. Entries are dotted paths, so that start-up imports none of them."""
+
+from typing import Any
+
+from django.utils.module_loading import import_string
+
+
+class Hook(list[str]):
+    def collect(self, *arguments: Any) -> list[Any]:
+        """Each entry returns a list, and these are joined."""
+        return [result for path in self for result in import_string(path)(*arguments)]
+
+
+# (user, proposal) -> list[Advice], shown beside a quote.
+QUOTE_ADVICE = Hook()
+# (request, run) -> list of rendered HTML, shown under a run's heading.
+RUN_PANELS = Hook()

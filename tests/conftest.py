@@ -10,7 +10,12 @@ from swarmweb.accounts.people import first_admin
 from tests.messages_server import MessagesServer
 from tests.support.api import Api
 
-pytest_plugins = ["tests.support.browser", "tests.support.installation", "tests.support.postgres"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.installation",
+    "tests.support.postgres",
+    "tests.support.projects",
+]
 
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=80, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")

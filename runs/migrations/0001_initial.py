@@ -18,6 +18,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Blob',
+            fields=[
+                ('digest', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ('data', models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='ModelAlias',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -242,6 +249,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Project',
+            fields=[
+                ('id', models.CharField(default=runs.models.fields.new_id, max_length=20, primary_key=True, serialize=False)),
+                ('name', models.CharField(max_length=100, unique=True)),
+                ('path', models.TextField(blank=True, verbose_name='folder')),
+                ('git_url', models.TextField(blank=True, verbose_name='git URL')),
+                ('issues', runs.models.fields.JSONText(default=dict, editable=False, help_text='The attached export: a digest for each issue.')),
+                ('checked_at', models.DateTimeField(editable=False, null=True)),
+                ('problem', models.TextField(blank=True, editable=False, help_text='Why the source could not be read last time.')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='projects', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
             name='RecipeUse',
             fields=[
                 ('run', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='recipe_use', serialize=False, to='runs.run')),
@@ -320,6 +344,38 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['id'],
             },
+        ),
+        migrations.CreateModel(
+            name='Snapshot',
+            fields=[
+                ('id', models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ('manifest', models.CharField(help_text='The blob that lists its files.', max_length=64)),
+                ('commit', models.CharField(blank=True, max_length=64)),
+                ('size', models.BigIntegerField()),
+                ('file_count', models.IntegerField()),
+                ('skipped_count', models.IntegerField()),
+                ('commit_count', models.IntegerField()),
+                ('issue_count', models.IntegerField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='snapshots', to='runs.project')),
+            ],
+            options={
+                'ordering': ['-created_at'],
+            },
+        ),
+        migrations.AddField(
+            model_name='project',
+            name='snapshot',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='runs.snapshot'),
+        ),
+        migrations.CreateModel(
+            name='StoredIndex',
+            fields=[
+                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ('parts', runs.models.fields.JSONText(help_text='Digests of blobs.')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='indexes', to='runs.project')),
+            ],
         ),
         migrations.CreateModel(
             name='Span',

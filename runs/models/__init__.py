@@ -5,6 +5,7 @@ from runs.models.dataset import Dataset, Item
 from runs.models.job import Job, JobSource
 from runs.models.people import Restriction, Role, Viewer
 from runs.models.pricing import ModelAlias, ModelPrice
+from runs.models.project import Blob, Project, Snapshot, StoredIndex
 from runs.models.recipe import SavedRecipe
 from runs.models.result import Result
 from runs.models.run import Run, Status
@@ -15,6 +16,7 @@ from runs.models.worker import WorkerProcess
 __all__ = [
     "Batch",
     "BatchState",
+    "Blob",
     "Budget",
     "CapChange",
     "Caps",
@@ -24,6 +26,7 @@ __all__ = [
     "JobSource",
     "ModelAlias",
     "ModelPrice",
+    "Project",
     "RecipeUse",
     "Restriction",
     "Result",
@@ -31,9 +34,11 @@ __all__ = [
     "Run",
     "SavedRecipe",
     "Saving",
+    "Snapshot",
     "Span",
     "SpanState",
     "Status",
+    "StoredIndex",
     "StoredPrompt",
     "TextVector",
     "Viewer",

@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Concat
 from runs.models.dataset import Dataset
 from runs.models.job import JobSource
 from runs.models.people import Restriction, Role, Viewer
+from runs.models.project import Project
 from runs.models.run import Run, root_of
 
 Row = TypeVar("Row", bound=Model)
@@ -92,6 +93,10 @@ def visible_runs(user: User) -> QuerySet[Run]:
 
 def visible_datasets(user: User) -> QuerySet[Dataset]:
     return visible_sources(user, Dataset.objects.filter(count__gt=0))
+
+
+def visible_projects(user: User) -> QuerySet[Project]:
+    return visible_sources(user, Project.objects.defer("issues"))
 
 
 def still_sees(user: User, run: Run) -> bool:

@@ -1,0 +1,88 @@
+"""Lists and greps a snapshot's documents, and searches its history."""
+
+import re
+from collections.abc import Iterator
+from posixpath import normpath
+from typing import Any, NamedTuple
+
+from runs.refusal import BadInput
+from runs.sources.contents import Contents
+from runs.sources.manifest import ISSUE
+from runs.sources.patterns import compile_pattern
+
+_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/\n]*", "?": "[^/\n]"}
+_GLOB_TOKEN = re.compile(r"\*\*/?|\{[^{}]*\}|\[[^\[\]]+\]|.")
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+def matching_paths(contents: Contents, glob: str) -> list[str]:
+    """As in .gitignore, a glob with no slash matches at any depth, and a folder matches all that it holds."""
+    glob = normpath(glob.strip()).lstrip("/")
+    if glob in ("", "."):
+        return contents.paths
+    paths = contents.issues if glob.startswith(ISSUE) else contents.paths
+    start = "^" if "/" in glob else "(?:^|/)"
+    matcher = _compiled(f"{start}{_glob_pattern(glob)}(?:/|$)")
+    return [paths[line - 1] for line, _ in _matching_lines(matcher, "\n".join(paths).encode())]
+
+
+def grep(contents: Contents, pattern: str, glob: str = "") -> Iterator[Hit]:
+    """Case matters only if the pattern holds a capital letter."""
+    from runs.sources.search.literals import candidates
+    from runs.sources.search.stored import open_index
+
+    matcher = _compiled(pattern, ignore_case=not any(map(str.isupper, re.sub(r"\\.", "", pattern))))
+    wanted = set(matching_paths(contents, glob))
+    numbers = candidates(open_index(contents.snapshot.id).fingerprints, pattern).tolist()
+    paths = [path for path in map(contents.documents.__getitem__, numbers) if path in wanted]
+    for path, text in zip(paths, contents.read_all(paths), strict=True):
+        for line, found in _matching_lines(matcher, text):
+            yield Hit(path, line, found.decode())
+
+
+def find_commits(contents: Contents, query: str = "", path: str = "") -> list[str]:
+    """Commits that touched a path, newest first; with a query, those that hold the most of its words come first."""
+    path = normpath(path.strip()).strip("/")
+    words = query.casefold().split()[:20]
+    scores = {}
+    for name, commit in contents.commits.items():
+        if path == "." or any(changed == path or changed.startswith(path + "/") for changed in commit.paths):
+            text = " ".join([commit.sha, commit.author, commit.message, *commit.paths]).casefold() if words else ""
+            scores[name] = sum(word in text for word in words)
+    return sorted((name for name in scores if scores[name] or not words), key=lambda name: -scores[name])
+
+
+def _compiled(pattern: str, ignore_case: bool = False) -> Any:
+    try:
+        return compile_pattern(pattern, ignore_case, by_line=True)
+    except ValueError as error:
+        raise BadInput(f"{error}. Patterns are RE2: no look-around and no back-references.") from None
+
+
+def _matching_lines(matcher: Any, text: bytes) -> Iterator[tuple[int, bytes]]:
+    line, position = 1, 0
+    while position < len(text) and (match := matcher.search(text, position)):
+        start = text.rfind(b"\n", 0, match.start()) + 1
+        if start == len(text):
+            return
+        end = text.find(b"\n", start)
+        end = len(text) if end < 0 else end
+        line += text.count(b"\n", position, start)
+        yield line, text[start:end]
+        line, position = line + 1, end + 1
+
+
+def _glob_pattern(glob: str) -> str:
+    def translate(token: str) -> str:
+        if len(token) > 1 and token[0] == "{":
+            return f"(?:{'|'.join(map(_glob_pattern, token[1:-1].split(',')))})"
+        if len(token) > 1 and token[0] == "[":  # A class, or the brackets of a name such as [id].tsx.
+            return f"(?:{token.replace('[!', '[^')}|{re.escape(token)})"
+        return _GLOB_PARTS.get(token) or re.escape(token)
+
+    return "".join(map(translate, _GLOB_TOKEN.findall(glob)))

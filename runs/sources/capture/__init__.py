@@ -1,0 +1,1 @@
+"""Turns a folder, a repository or an upload into a manifest."""

@@ -1,0 +1,92 @@
+"""Decides what of a project is kept, and stores it."""
+
+from pathlib import PurePosixPath
+
+from runs.refusal import BadInput
+from runs.sources.archives import is_litter
+from runs.sources.blobs import BlobWriter, digest_of
+from runs.sources.capture.ignores import ALWAYS_SKIPPED, Ignores
+from runs.sources.capture.secrets import holds_private_key, is_secret_path, mask_tokens
+from runs.sources.documents import document_text
+from runs.sources.manifest import COMMIT, ISSUE, Entry, Manifest
+
+MAX_FILES = 100_000
+MAX_PROJECT_BYTES = 500 * 2**20
+MAX_TEXT_BYTES = 2 * 2**20
+MAX_DOCUMENT_BYTES = 50 * 2**20
+MAX_DEPTH = 60
+SECRET = "likely a secret"
+LINK = "a link"
+
+
+class Skipped(Exception):
+    """Its text is the reason."""
+
+
+class Intake:
+    def __init__(self, previous: Manifest) -> None:
+        self.manifest = Manifest()
+        self.blobs = BlobWriter()
+        self._previous = previous.files
+        self._size = 0
+
+    def admits(self, path: str, ignores: Ignores, above: str = "") -> bool:
+        """Judges a file, or a folder that ends in a slash, by name. `above` leads from the repository to the root."""
+        place = PurePosixPath(path)
+        if not path.isprintable() or path.startswith((COMMIT, ISSUE)):
+            self.skip(path, "its name cannot be cited")
+        elif len(place.parts) > MAX_DEPTH:
+            self.skip(path, f"more than {MAX_DEPTH} folders deep")
+        elif place.name in ALWAYS_SKIPPED or is_litter(place):
+            self.skip(path, "made by a tool")
+        elif is_secret_path(path):
+            self.skip(path, SECRET)
+        elif ignores.match(above + path):
+            self.skip(path, "in .gitignore")
+        else:
+            return True
+        return False
+
+    def skip(self, path: str, reason: str) -> None:
+        self.manifest.skipped[path if path.isprintable() else ascii(path)[1:-1]] = reason
+
+    def add(self, path: str, data: bytes) -> None:
+        original = digest_of(data)
+        entry = self._previous.get(path)
+        if entry is None or entry.original != original:
+            try:
+                text = screened_text(path, data)
+            except Skipped as skipped:
+                self.skip(path, str(skipped))
+                return
+            entry = Entry(self.blobs.add(text), original, len(text))
+        self.manifest.files[path] = entry
+        self._size += entry.size
+        if len(self.manifest.files) > MAX_FILES or self._size > MAX_PROJECT_BYTES:
+            raise BadInput(
+                f"A project may hold {MAX_FILES:,} files and {MAX_PROJECT_BYTES // 2**20} MB of text. "
+                "Choose a smaller folder, or list more in .gitignore."
+            )
+
+
+def size_limit(path: str) -> int:
+    return MAX_DOCUMENT_BYTES if _is_document(path) else MAX_TEXT_BYTES
+
+
+def screened_text(path: str, data: bytes) -> bytes:
+    """A file's text as a snapshot stores it: UTF-8, with \\n for line ends and no secret."""
+    if len(data) > size_limit(path):
+        raise Skipped(f"larger than {size_limit(path) // 2**20} MB")
+    try:
+        text = document_text(path, data).encode(errors="replace")
+    except BadInput as refusal:
+        raise Skipped(refusal.detail.removeprefix(f"{path} ").rstrip(".") if _is_document(path) else "binary") from None
+    if b"\0" in text:
+        raise Skipped("binary")
+    if holds_private_key(text):
+        raise Skipped(SECRET)
+    return mask_tokens(text)
+
+
+def _is_document(path: str) -> bool:
+    return path.lower().endswith((".pdf", ".docx"))

@@ -1,0 +1,44 @@
+"""Projects on real folders, and the embedding model."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+
+from runs.models import Project
+from runs.sources import embeddings
+from runs.sources.capture.issues import store_issues
+from runs.sources.snapshots import take_snapshot
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(folder)
+
+
+def make_project(owner, files, name="demo", issues=None):
+    """A folder project with its first snapshot. `project.path` may be edited; `issues` is a `gh` export's list."""
+    folder = write_files(tempfile.mkdtemp(prefix="project-", dir=settings.HOME), files)
+    attached = store_issues("issues.json", json.dumps(issues).encode()) if issues else {}
+    project = Project.objects.create(owner=owner, name=name, path=str(folder), issues=attached)
+    take_snapshot(project.id)
+    return Project.objects.get(id=project.id)
+
+
+@pytest.fixture(scope="session")
+def embedding_model():
+    """Downloads the model if it is not cached. A process of its own does so, since tests may reach no other host."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if not try_to_load_from_cache(embeddings.MODEL, "onnx/model_quantized.onnx"):
+        download = [sys.executable, "-c", "from runs.sources.embeddings import load_model; load_model()"]
+        if subprocess.run(download).returncode:
+            pytest.skip("The embedding model could not be downloaded.")
+    embeddings.load_model()

@@ -28,7 +28,6 @@ from runs.models import SpanState, Status, StoredPrompt
 from runs.models.bulk import Row
 from runs.models.run import root_of
 from runs.models.worker import SlowDown
-from runs.money import readable
 
 if TYPE_CHECKING:
     from runs.llm.client import Client
@@ -85,7 +84,7 @@ class Caller:
     async def call(self, lease: Lease, call: Call, attempt: int) -> Reply:
         if (client := await self.connect()) is None:
             await self._pause(lease, f"This worker has no model. {HOW_TO_SET}")
-        await self._store_prompt(lease, call.prompt)
+        await self.store_prompt(lease, call.prompt)
         faults: Counter[Remedy] = Counter()
         replies_seen = self._replies
         while True:
@@ -105,11 +104,7 @@ class Caller:
             text = reply.model_dump_json(exclude_none=True)
             self._settle(lease, held, Settlement(SpanState.DONE, cost, usage, text, final=True))
             if cost > held.amount:
-                await self._fail_job(
-                    lease,
-                    f"A call cost {readable(cost)}, more than the {readable(held.amount)} held for it, "
-                    "so the cap could no longer be trusted. Check the model's price and the server's token counts.",
-                )
+                await self._fail_job(lease, ledger.overrun(cost, held.amount))
                 raise Overran
             return reply
 
@@ -182,7 +177,7 @@ class Caller:
     def _nearly_spent(self) -> None:
         self._slots.pace.nearly_spent(time.monotonic())
 
-    async def _store_prompt(self, lease: Lease, prompt: Prompt) -> None:
+    async def store_prompt(self, lease: Lease, prompt: Prompt) -> None:
         """Once for each job, since deleting old runs may have taken the row with them."""
         if (stored := (root_of(lease.run_id), prompt.digest)) not in self._stored_prompts:
             if len(self._stored_prompts) > 10_000:

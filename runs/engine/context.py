@@ -15,6 +15,7 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from runs.engine import children, journal, ledger
+from runs.engine.batches.joining import until_quiet, wait_in_batch
 from runs.engine.calls import Call
 from runs.engine.children import Child, ChildRun
 from runs.engine.journal import Journal
@@ -97,11 +98,14 @@ class Context:
                 raise (OutOfMoney if entry.state == SpanState.REFUSED else CallFailed)(entry.error)
             reply = Reply.model_validate(entry.reply)
         else:
-            after, added = self._added(prompt, messages)
+            # A batch is sent long after this execution has ended, so its span holds the whole conversation.
+            after, added = (None, messages) if prompt.model.batched else self._added(prompt, messages)
             request = to_json({"after": after and after.key, "messages": added})
             span = {"fingerprint": asked, "model": prompt.model.id, "prompt_id": prompt.digest, "request": request}
             most = prompt.model.most(self.input_bound(prompt, messages), prompt.output_bound)
             call = Call(key, prompt, body, most, headroom, span)
+            if prompt.model.batched:
+                await wait_in_batch(self._worker, self._lease, self._journal, call)
             reply = await self._worker.caller.call(self._lease, call, self._journal.next_attempt(key))
         self._last_turn = _Turn(key, prompt, list(messages), reply.tokens.prompt + reply.tokens.output)
         return reply
@@ -148,6 +152,11 @@ class Context:
     async def wait_for_news(self, until: datetime | None = None) -> NoReturn:
         """Parks until any child ends, `children.wake` is called, or the time comes. The run then replays."""
         raise Parked(on_any=True, until=until)
+
+    async def let_children_start(self) -> None:
+        """Waits until those spawned so far have ended or parked. It paces a fan-out that can have no window."""
+        await self._worker.writer.commit(self._lease, lambda tx, lease: lease.require(tx))
+        await until_quiet(self._worker, self.run.id)
 
     @property
     def children(self) -> list[ChildRun]:

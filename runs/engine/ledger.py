@@ -104,16 +104,28 @@ def settle(tx: Transaction, lease: Lease, held: Hold, result: Settlement) -> Non
     _close_span(tx, lease.run_id, held, result)
 
 
+def close(tx: Transaction, run_id: str, held: Hold, result: Settlement) -> None:
+    """Settles a span that is known to be still held, for a run that nobody is executing."""
+    _move(tx, run_id, held.day, -held.amount, result.cost, result.cost * (result.state == SpanState.UNCONFIRMED))
+    _close_span(tx, run_id, held, result)
+
+
+def overrun(cost: int, held: int) -> str:
+    return (
+        f"A call cost {readable(cost)}, more than the {readable(held)} held for it, "
+        "so the cap could no longer be trusted. Check the model's price and the server's token counts."
+    )
+
+
 def charge_abandoned(tx: Transaction, run_ids: list[str]) -> None:
-    """Nobody knows whether a dead worker's calls were billed, so each costs its whole hold."""
+    """Nobody knows whether a dead worker's calls were billed, so each costs its whole hold. A batch lives on."""
     tx.flush()
-    spans = Span.objects.filter(run_id__in=run_ids, finished_at=None).only(
+    spans = Span.objects.filter(run_id__in=run_ids, finished_at=None, batch=None).only(
         "run_id", "key", "attempt", "hold", "started_at"
     )
     for span in spans:
-        _move(tx, span.run_id, span.started_at.date(), -span.hold, span.hold, span.hold)
         lost = Settlement(SpanState.UNCONFIRMED, span.hold, error="The worker stopped before the reply was recorded")
-        _close_span(tx, span.run_id, Hold(span.key, span.attempt, span.hold), lost)
+        close(tx, span.run_id, Hold(span.key, span.attempt, span.hold, day=span.started_at.date()), lost)
     tx.flush()
 
 

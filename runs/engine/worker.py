@@ -12,6 +12,7 @@ import uvloop
 from django.conf import settings
 
 from runs.engine import control, lifecycle, recovery
+from runs.engine.batches.tender import Tender
 from runs.engine.calls import Caller, Overran
 from runs.engine.context import Context
 from runs.engine.journal import Journal, load_journals
@@ -77,11 +78,13 @@ class Worker:
             await self.caller.connect()  # A command waits to see whether it needs the SDK at all.
         await self._beat()
         self._upkeep = asyncio.create_task(self._keep_up())
+        self._tender = Tender(self)
 
     async def _stop(self) -> None:
         self.caller.drain()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
+        await self._tender.stop()
         for task in (self._upkeep, *self._tasks):
             task.cancel()
         await asyncio.gather(self._upkeep, *self._tasks, return_exceptions=True)

@@ -1,6 +1,7 @@
 """The Anthropic SDK, with its retries off. Slow to import: only a worker with a provider loads it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import aiohttp
 import anthropic
@@ -39,11 +40,17 @@ class Client:
 
     async def send(self, body: bytes) -> Reply:
         """The untyped `post` skips the SDK's walk over the request, which costs more than the rest of a call."""
-        try:
+        with self.faults():
             response = await self.sdk.post("/v1/messages", content=body, cast_to=httpx2.Response)
             if _is_nearly_spent(response.headers):
                 self._nearly_spent()
             return Reply.model_validate_json(response.content)
+
+    @contextmanager
+    def faults(self) -> Iterator[None]:
+        """Turns whatever goes wrong with a request into a CallFault."""
+        try:
+            yield
         except anthropic.APIStatusError as error:
             raise self._status_fault(error) from None
         except anthropic.APIConnectionError as error:

@@ -51,6 +51,15 @@ class Model(BaseModel, frozen=True):
     web_search: int = 0
     thinking: Thinking = "optional"
     context_window: int = 200_000
+    batched: bool = False
+
+    def in_batches(self) -> "Model":
+        """The same model at half price. The engine sends its calls through the provider's batches."""
+        halved = tuple(
+            Rates(above=tier.above, **{name: -(-getattr(tier, name) // 2) for name in TOKEN_CLASSES})
+            for tier in self.tiers
+        )
+        return self.model_copy(update={"tiers": halved, "batched": True})
 
     def rates(self, prompt_tokens: int) -> Rates:
         return next((tier for tier in reversed(self.tiers) if prompt_tokens > tier.above), self.tiers[0])

@@ -7,6 +7,7 @@ import uvloop
 from aiohttp import web
 
 from tests.messages_server import billing, rules
+from tests.messages_server.batches import Batches
 from tests.messages_server.replies import build_reply
 from tests.messages_server.script import Cut, Fault, Garbage, Request, Say, default_script
 
@@ -29,6 +30,7 @@ class MessagesServer:
         self.bill = 0
         self.in_flight = 0
         self.most_in_flight = 0
+        self.batches = Batches(self, error_response)
         self._keep_requests = keep_requests
         self._cache = billing.PromptCache()
         self._loop = uvloop.new_event_loop()
@@ -49,9 +51,17 @@ class MessagesServer:
     def environment(self):
         return {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
 
+    def answer_in_batch(self, request, answer, share_of_price):
+        usage, prefixes = self._cache.count(request.body)
+        self._cache.store(prefixes)
+        reply = build_reply(request.body, answer if isinstance(answer, Say) else Say(answer), usage, self.may_think)
+        self.bill += billing.cost(self.prices, request.model, reply["usage"]) * share_of_price
+        return reply
+
     async def _listen(self):
-        app = web.Application(client_max_size=32 * 2**20)
+        app = web.Application(client_max_size=256 * 2**20)
         app.router.add_post("/v1/messages", self._messages)
+        self.batches.add_routes(app.router)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()

@@ -1,6 +1,7 @@
 """Launch, cancel and resume."""
 
 from django.contrib.auth.models import User
+from pydantic import BaseModel
 
 from runs.engine import control
 from runs.engine.children import make_ready, storable
@@ -11,13 +12,15 @@ from runs.money import Dollars, nanos, readable
 from runs.refusal import BadInput, Refusal
 from runs.service.jobs import record_job
 from runs.service.quotes import check_within_job_cap, make_offer
-from runs.strategies.swarm import LaunchSpec, Strict
+from runs.strategies.swarm import SWARMS, LaunchSpec
 from runs.tasks import changing_runs
 
 MAX_KEY_LENGTH = 200
 
 
-class Resume(Strict):
+class Resume(BaseModel, extra="allow"):
+    """A swarm that has limits of its own, such as a channel's `max_turns`, also takes those."""
+
     cap_usd: Dollars | None = None
 
 
@@ -47,6 +50,8 @@ def launch(user: User, spec: LaunchSpec, idempotency_key: str = "", pinned_to: s
             pinned_to=pinned_to,
         )
         record_job(run, proposal)
+        if on_launch := SWARMS[spec.kind].on_launch:
+            on_launch(run)
         make_ready(tx, tx.run(run_id))
     return run
 
@@ -75,6 +80,10 @@ def resume(user: User, run: Run, options: Resume, pinned_to: str = "") -> Run:
         cap = run.cap if cap_usd is None else nanos(cap_usd)
         if cap is not None and cap < run.cost + run.held and cap_usd is not None:
             raise Refusal("cost_cap", f"The cap covers the whole job, which has used {readable(run.cost + run.held)}.")
+        if run.kind in SWARMS and (on_resume := SWARMS[run.kind].on_resume):
+            on_resume(run, options.model_extra or {})
+        elif options.model_extra:
+            raise BadInput(f"Resuming this run takes only cap_usd, not {', '.join(options.model_extra)}.")
         control.reopen(tx, run.id, cap, pinned_to)
     return Run.objects.get(id=run.id)
 

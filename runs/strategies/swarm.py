@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from runs.llm.prices import Model
 from runs.llm.provider import HOW_TO_SET, configured_provider
-from runs.models import Caps
+from runs.models import Caps, Run
 from runs.models.pricing import resolve_model
 from runs.money import Dollars
 from runs.refusal import Refusal
@@ -88,6 +88,9 @@ class Swarm:
     # Runs after each migration, to store what the swarm ships with. It must leave users' edits alone.
     seed: Callable[[], None] | None = None
     order: int = 100
+    # These run inside the transaction that launches or resumes. The second gets the options besides `cap_usd`.
+    on_launch: Callable[[Run], None] | None = None
+    on_resume: Callable[[Run, dict[str, Any]], None] | None = None
 
 
 SWARMS: dict[str, Swarm] = {}

@@ -57,5 +57,6 @@ def cancel(request: SignedIn, run_id: str) -> HttpResponse:
 @require_POST
 @refusals_as_messages
 def resume(request: SignedIn, run_id: str) -> HttpResponse:
-    options = parse(launching.Resume, {"cap_usd": request.POST.get("cap_usd") or None})
+    filled_in = {name: value for name, value in request.POST.items() if value and name != "csrfmiddlewaretoken"}
+    options = parse(launching.Resume, filled_in)
     return redirect(launching.resume(request.user, find_run(request, run_id), options))

@@ -30,8 +30,11 @@ def launch_and_follow(spec: LaunchSpec) -> Run:
     return follow(lambda user, worker_id: launching.launch(user, spec, pinned_to=worker_id))
 
 
-def follow(start: Callable[[User, str], Run]) -> Run:
-    """`start` gets the user and the id of the worker to pin its run to. Ctrl-C cancels the run."""
+def follow(start: Callable[[User, str], Run], watch: Callable[[Run], None] | None = None) -> Run:
+    """`start` gets the user and the id of the worker to pin its run to. Ctrl-C cancels the run.
+
+    `watch` replaces the progress bar, and returns when the run is no longer active.
+    """
     user = first_admin()
     with own_worker() as worker:
         run = start(user, worker.id)
@@ -41,7 +44,7 @@ def follow(start: Callable[[User, str], Run]) -> Run:
                 say(note, err=True)
             for advice in run.quote["advice"]:
                 say(advice["text"], err=True)
-            _watch(run)
+            (watch or _watch)(run)
         except KeyboardInterrupt:
             say("Cancelling; calls that are out will settle first.", err=True)
             launching.cancel(user, run)

@@ -15,3 +15,7 @@ class Hook(list[str]):
 QUOTE_ADVICE = Hook()
 # (request, run) -> list of rendered HTML, shown under a run's heading.
 RUN_PANELS = Hook()
+# () -> ids of jobs that may be neither trimmed nor deleted, such as goldens and baselines.
+KEPT_RUNS = Hook()
+# (root id) -> [], to remove what points at a job that is about to be deleted.
+BEFORE_DELETING_JOB = Hook()

@@ -37,6 +37,8 @@ QUEUE_URL = env.str("QUEUE_URL", "") or (f"sqlite:///{HOME / 'huey.sqlite3'}" if
 LEASE_SECONDS = env.float("LEASE_SECONDS", 15.0)
 CALL_TIMEOUT_SECONDS = env.float("CALL_TIMEOUT_SECONDS", 600.0)
 
+ALERT_WEBHOOK_URL = env.str("ALERT_WEBHOOK_URL", "")
+
 INSTALLED_APPS = [
     "unfold",
     "django.contrib.admin",
@@ -74,6 +76,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "runs.views.banners.cap_banners",
             ],
             "builtins": [
                 "runs.templatetags.figures",

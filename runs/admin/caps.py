@@ -1,13 +1,21 @@
 from typing import Any, cast
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminTextInputWidget
 
+from runs.admin.trimmed import TrimmedDecimals
 from runs.models import CapChange, Caps
-from runs.service.caps import change_caps
+from runs.service.caps import change_caps, is_raised
+
+RECENT_CHANGES = 10
+MONEY = ["job_usd", "day_usd", "user_month_usd"]
+SIZE = ["max_children", "max_concurrent_calls", "max_depth", "max_items"]
 
 
 class Fixed(ModelAdmin):
@@ -18,19 +26,71 @@ class Fixed(ModelAdmin):
         return False
 
 
+class Names(forms.CharField):
+    widget = UnfoldAdminTextInputWidget
+
+    def prepare_value(self, value: Any) -> str:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return (super().to_python(value) or "").replace(",", " ").split()
+
+
+class CapsForm(TrimmedDecimals):
+    allowed_models = Names(required=False, help_text=Caps._meta.get_field("allowed_models").help_text)
+    reason = forms.CharField(
+        required=False,
+        max_length=500,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Needed when you raise a cap. It is kept in the history with your name.",
+    )
+
+    def changes(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in self.cleaned_data.items() if name in self.changed_data and name != "reason"
+        }
+
+    def clean(self) -> None:
+        caps = Caps.current()
+        raised = [str(self[name].label).lower() for name, new in self.changes().items() if is_raised(caps, name, new)]
+        if raised and self.cleaned_data.get("reason") == "":
+            self.add_error("reason", f"Say why you are raising: {', '.join(raised)}.")
+
+
 @admin.register(Caps)
 class CapsAdmin(Fixed):
+    form = CapsForm
+    readonly_fields = ["recent_changes"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        placed = {"id", "paused", *MONEY, *SIZE}
+        return [
+            (None, {"fields": ["paused"]}),
+            ("Money", {"fields": [tuple(MONEY)]}),
+            ("Size", {"fields": [tuple(SIZE[:2]), tuple(SIZE[2:])]}),
+            ("Models", {"fields": [field.name for field in Caps._meta.fields if field.name not in placed]}),
+            ("History", {"fields": ["reason", "recent_changes"]}),
+        ]
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:runs_caps_change", 1)
 
+    def history_view(self, request: HttpRequest, *_: Any, **__: Any) -> HttpResponse:
+        return redirect("admin:runs_capchange_changelist")
+
     def save_model(self, request: HttpRequest, obj: Caps, form: Any, change: bool) -> None:
-        change_caps(cast(User, request.user), {name: form.cleaned_data[name] for name in form.changed_data})
+        change_caps(cast(User, request.user), form.changes(), form.cleaned_data["reason"])
+
+    def recent_changes(self, caps: Caps) -> str:
+        changes = CapChange.objects.select_related("user")[:RECENT_CHANGES]
+        return render_to_string("admin/recent_cap_changes.html", {"changes": changes})
 
 
 @admin.register(CapChange)
 class CapChangeAdmin(Fixed):
-    list_display = ["changed_at", "user", "cap", "old_value", "new_value"]
+    list_display = ["changed_at", "user", "cap_name", "old_value", "new_value", "reason"]
     list_filter = ["cap"]
+    list_select_related = ["user"]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -1,9 +1,10 @@
 from django.contrib import admin
 from unfold.admin import ModelAdmin
 
+from runs.admin.trimmed import TrimmedDecimals
 from runs.models import ModelAlias, ModelPrice
 from runs.models.pricing import resolve_model
-from runs.money import readable
+from runs.money import nanos, readable
 from runs.refusal import Refusal
 
 
@@ -22,4 +23,9 @@ class ModelAliasAdmin(ModelAdmin):
 
 @admin.register(ModelPrice)
 class ModelPriceAdmin(ModelAdmin):
-    list_display = ["model_id", "input", "output", "cache_read", "cache_write"]
+    form = TrimmedDecimals
+    list_display = ["model_id", "price"]
+
+    @admin.display(description="price for a million tokens")
+    def price(self, price: ModelPrice) -> str:
+        return f"{readable(nanos(price.input))} in, {readable(nanos(price.output))} out"

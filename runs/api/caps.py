@@ -1,7 +1,10 @@
-from ninja import Router
+from datetime import datetime
 
-from runs.api.common import ApiRequest, Problem
-from runs.models import Caps
+from django.db.models import QuerySet
+from ninja import Field, Router, Schema
+
+from runs.api.common import ApiRequest, Problem, paged
+from runs.models import CapChange, Caps
 from runs.models.access import require_admin
 from runs.money import Dollars
 from runs.service.caps import change_caps
@@ -19,7 +22,22 @@ class CapValues(Strict, FromRow):
     max_concurrent_calls: int | None = None
     max_depth: int | None = None
     max_items: int | None = None
+    allowed_models: list[str] | None = None
     allow_web: bool | None = None
+    paused: bool | None = None
+
+
+class CapEdit(CapValues):
+    reason: str = Field("", max_length=500, description="Why, for the history.")
+
+
+class CapChangeOut(Schema):
+    changed_at: datetime
+    user: str = Field(alias="user.username")
+    cap: str
+    old_value: str
+    new_value: str
+    reason: str
 
 
 @router.get("/caps", response=CapValues)
@@ -29,6 +47,13 @@ def get_caps(request: ApiRequest) -> Caps:
 
 
 @router.patch("/caps", response={200: CapValues, 422: Problem})
-def patch_caps(request: ApiRequest, values: CapValues) -> Caps:
+def patch_caps(request: ApiRequest, values: CapEdit) -> Caps:
     """Changes the caps that are named, and records who did."""
-    return change_caps(request.auth, values.model_dump(exclude_none=True))
+    return change_caps(request.auth, values.model_dump(exclude_none=True, exclude={"reason"}), values.reason)
+
+
+@router.get("/caps/history", response=list[CapChangeOut])
+@paged
+def cap_history(request: ApiRequest) -> QuerySet[CapChange]:
+    require_admin(request.auth)
+    return CapChange.objects.select_related("user")

@@ -6,10 +6,13 @@ from datetime import date
 from enum import Enum, auto
 
 from runs.engine.lease import Lease
+from runs.engine.switch import pause_if_switched_off
+from runs.engine.tally import Charge, add_to_spend
 from runs.engine.transaction import Transaction
 from runs.llm.prices import Usage
-from runs.models import Span, SpanState
-from runs.models.budget import budget_ids, budget_name
+from runs.models import CapAlert, Span, SpanState
+from runs.models.alert import FULL, threshold
+from runs.models.budget import budget_ids, budget_name, when_it_can_go_on
 from runs.models.bulk import Row
 from runs.money import readable
 
@@ -22,7 +25,7 @@ class Answer(Enum):
 
 @dataclass(slots=True)
 class Hold:
-    """One attempt's claim on every budget above its run. `hold` fills in the last two fields."""
+    """One attempt's claim on every budget above its run. `hold` fills in the fields after `headroom`."""
 
     key: str
     attempt: int
@@ -30,6 +33,8 @@ class Hold:
     headroom: int = 0
     day: date = date.min
     refusal: str = ""
+    model: str = ""
+    prompt_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,7 @@ class Limit:
     cap: int
     unspent: int
     held: int
+    budget_id: str = ""  # Of a day or a month.
 
 
 def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
@@ -61,13 +67,15 @@ def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
             name = "its share" if run.parent_run_id else "the job's cap"
             yield Limit(name, run.cap, run.cap - kept_back - run.cost, run.held)
     for budget in map(tx.budget, budget_ids(runs[-1].owner_id, tx.today)):
-        yield Limit(budget_name(budget.id), budget.cap, budget.cap - budget.spent, budget.held)
+        yield Limit(budget_name(budget.id), budget.cap, budget.cap - budget.spent, budget.held, budget.id)
 
 
 def hold(tx: Transaction, lease: Lease, wanted: Hold, span: Row) -> Answer:
     """Adds the hold to every budget above the run, or to none. `span` is the call's own columns."""
     run = lease.require(tx)
     needed = wanted.amount + wanted.headroom
+    if needed:
+        pause_if_switched_off(tx, run.id)
     row = {"run_id": run.id, "key": wanted.key, "attempt": wanted.attempt, "epoch": run.resumes, "started_at": tx.stamp}
     answer = Answer.HELD
     for limit in limits(tx, run.id) if needed else ():
@@ -76,13 +84,16 @@ def hold(tx: Transaction, lease: Lease, wanted: Hold, span: Row) -> Answer:
                 f"Stopped at {limit.name} of {readable(limit.cap)}: the next call could cost "
                 f"{readable(needed)}, and {readable(max(limit.unspent, 0))} is left."
             )
+            if limit.budget_id:
+                wanted.refusal += " " + when_it_can_go_on(limit.budget_id, tx.today, limit.cap, needed)
+                CapAlert.raise_once(limit.budget_id, limit.cap, limit.cap - limit.unspent, FULL)
             refusal = {"kind": "budget", "state": SpanState.REFUSED.value, "error": wanted.refusal, "final": True}
             tx.new_spans.append(row | refusal | {"finished_at": tx.stamp})
             return Answer.REFUSED
         if needed > limit.unspent - limit.held:
             answer = Answer.WAIT
     if answer is Answer.HELD:
-        wanted.day = tx.today
+        wanted.day, wanted.model, wanted.prompt_id = tx.today, span["model"], span["prompt_id"]
         _move(tx, run.id, wanted.day, held=wanted.amount)
         tx.new_spans.append(row | span | {"kind": "model", "state": SpanState.HELD.value, "hold": wanted.amount})
     return answer
@@ -92,7 +103,7 @@ def settle(tx: Transaction, lease: Lease, held: Hold, result: Settlement) -> Non
     """Stores the reply and its cost and releases the hold. A reply that was paid for is kept, lease or no lease."""
     unconfirmed = result.cost if result.state == SpanState.UNCONFIRMED else 0
     if lease.is_ours(tx):
-        _move(tx, lease.run_id, held.day, -held.amount, result.cost, unconfirmed)
+        _charge(tx, lease.run_id, held, held.amount, result.cost, unconfirmed, result.usage)
         if (run := tx.run(lease.run_id)).deaths:
             tx.set(run, deaths=0)
     else:
@@ -100,13 +111,14 @@ def settle(tx: Transaction, lease: Lease, held: Hold, result: Settlement) -> Non
         tx.flush()
         span = Span.objects.only("state", "cost").get(run_id=lease.run_id, key=held.key, attempt=held.attempt)
         still_held = held.amount if span.state == SpanState.HELD else 0
-        _move(tx, lease.run_id, held.day, -still_held, result.cost - span.cost, unconfirmed - span.cost)
+        _charge(tx, lease.run_id, held, still_held, result.cost - span.cost, unconfirmed - span.cost, result.usage)
     _close_span(tx, lease.run_id, held, result)
 
 
 def close(tx: Transaction, run_id: str, held: Hold, result: Settlement) -> None:
     """Settles a span that is known to be still held, for a run that nobody is executing."""
-    _move(tx, run_id, held.day, -held.amount, result.cost, result.cost * (result.state == SpanState.UNCONFIRMED))
+    unconfirmed = result.cost * (result.state == SpanState.UNCONFIRMED)
+    _charge(tx, run_id, held, held.amount, result.cost, unconfirmed, result.usage)
     _close_span(tx, run_id, held, result)
 
 
@@ -129,6 +141,15 @@ def charge_abandoned(tx: Transaction, run_ids: list[str]) -> None:
     tx.flush()
 
 
+def _charge(
+    tx: Transaction, run_id: str, held: Hold, released: int, spent: int, unconfirmed: int, usage: Usage | None
+) -> None:
+    _move(tx, run_id, held.day, -released, spent, unconfirmed)
+    if spent or usage:
+        call = (run_id, held.key, held.attempt, held.day, held.model, held.prompt_id)
+        tx.at_flush[add_to_spend].append(Charge(*call, spent, unconfirmed, usage))
+
+
 def _move(tx: Transaction, run_id: str, day: date, held: int, spent: int = 0, unconfirmed: int = 0) -> None:
     runs = tx.lineage(run_id)
     for run in runs:
@@ -136,6 +157,8 @@ def _move(tx: Transaction, run_id: str, day: date, held: int, spent: int = 0, un
     for budget in map(tx.budget, budget_ids(runs[-1].owner_id, day)):
         budget.held += held
         budget.spent += spent
+        if spent and (percent := threshold(budget.spent, budget.cap)) > threshold(budget.spent - spent, budget.cap):
+            CapAlert.raise_once(budget.id, budget.cap, budget.spent, percent)
 
 
 def _close_span(tx: Transaction, run_id: str, held: Hold, result: Settlement) -> None:

@@ -1,6 +1,7 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+import runs.models.caps
 import runs.models.fields
 from decimal import Decimal
 from django.conf import settings
@@ -165,6 +166,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='CapAlert',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('budget_id', models.CharField(max_length=40)),
+                ('cap', models.BigIntegerField()),
+                ('percent', models.IntegerField()),
+                ('spent', models.BigIntegerField()),
+                ('raised_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                ('attempts', models.IntegerField(default=0)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('budget_id', 'cap', 'percent'), name='one_alert_per_threshold')],
+            },
+        ),
+        migrations.CreateModel(
             name='CapChange',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -172,9 +189,11 @@ class Migration(migrations.Migration):
                 ('cap', models.CharField(max_length=40)),
                 ('old_value', models.TextField()),
                 ('new_value', models.TextField()),
+                ('reason', models.TextField(blank=True)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL, verbose_name='who')),
             ],
             options={
+                'verbose_name_plural': 'history of caps',
                 'ordering': ['-changed_at', '-id'],
             },
         ),
@@ -189,6 +208,8 @@ class Migration(migrations.Migration):
                 ('max_concurrent_calls', models.IntegerField(default=20, help_text='Model calls that each worker process has under way at once.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)])),
                 ('max_depth', models.IntegerField(default=2, help_text='How deep agents may nest through the task tool.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(8)])),
                 ('max_items', models.IntegerField(default=100000, help_text='Items in one dataset.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10000000)])),
+                ('allowed_models', runs.models.fields.JSONText(blank=True, default=list, help_text='Aliases or model ids, separated by commas, such as “cheap, smart”. If empty, any priced model.', validators=[runs.models.caps.all_priced])),
+                ('paused', models.BooleanField(default=False, help_text='Each job pauses before its next paid call, and goes on by itself when you switch this off.', verbose_name='pause all spending')),
                 ('allow_web', models.BooleanField(default=False, help_text="Lets roles use the provider's search and fetch tools. The provider does not bound their tokens, so such a call could pass its hold, and the job its cap.", verbose_name='allow the web')),
             ],
             options={
@@ -233,6 +254,7 @@ class Migration(migrations.Migration):
                 ('kind', models.CharField(max_length=40)),
                 ('project', models.CharField(blank=True, max_length=200)),
                 ('recipe', models.CharField(blank=True, max_length=200)),
+                ('model_ids', runs.models.fields.JSONText(default=list)),
                 ('expected', models.BigIntegerField()),
                 ('launched_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('exported_at', models.DateTimeField(null=True)),
@@ -369,6 +391,22 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='runs.snapshot'),
         ),
         migrations.CreateModel(
+            name='Spend',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField(db_index=True)),
+                ('model', models.CharField(max_length=200)),
+                ('cost', models.BigIntegerField(db_default=0, default=0)),
+                ('unconfirmed', models.BigIntegerField(db_default=0, default=0)),
+                ('calls', models.BigIntegerField(db_default=0, default=0)),
+                ('tokens', models.BigIntegerField(db_default=0, default=0)),
+                ('cache_saved', models.BigIntegerField(db_default=0, default=0)),
+                ('dearest_cost', models.BigIntegerField(db_default=0, default=0)),
+                ('dearest_run_id', runs.models.fields.PathId(default='', max_length=120)),
+                ('job', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='spend', to='runs.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='StoredIndex',
             fields=[
                 ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -474,6 +512,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='saving',
             constraint=models.UniqueConstraint(fields=('run', 'way'), name='one_saving_per_way'),
+        ),
+        migrations.AddConstraint(
+            model_name='spend',
+            constraint=models.UniqueConstraint(fields=('job', 'day', 'model'), name='one_spend_per_job_day_model'),
         ),
         migrations.AddIndex(
             model_name='span',

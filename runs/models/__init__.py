@@ -1,3 +1,4 @@
+from runs.models.alert import CapAlert
 from runs.models.batch import Batch, BatchState
 from runs.models.budget import Budget
 from runs.models.caps import CapChange, Caps
@@ -11,6 +12,7 @@ from runs.models.result import Result
 from runs.models.run import Run, Status
 from runs.models.savings import RecipeUse, Saving, TextVector
 from runs.models.span import Span, SpanState, StoredPrompt
+from runs.models.spend import Spend
 from runs.models.worker import WorkerProcess
 
 __all__ = [
@@ -18,6 +20,7 @@ __all__ = [
     "BatchState",
     "Blob",
     "Budget",
+    "CapAlert",
     "CapChange",
     "Caps",
     "Dataset",
@@ -37,6 +40,7 @@ __all__ = [
     "Snapshot",
     "Span",
     "SpanState",
+    "Spend",
     "Status",
     "StoredIndex",
     "StoredPrompt",

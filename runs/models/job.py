@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from runs.models.fields import PathId
+from runs.models.fields import JSONText, PathId
 
 
 class Job(models.Model):
@@ -13,6 +13,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=40)
     project = models.CharField(max_length=200, blank=True)
     recipe = models.CharField(max_length=200, blank=True)
+    model_ids = JSONText(default=list)
     expected = models.BigIntegerField()
     launched_at = models.DateTimeField(default=timezone.now, db_index=True)
     # Upkeep's marks. Each is compared with the root's `finished_at`, so a job that was resumed is due again.

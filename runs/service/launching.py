@@ -10,7 +10,7 @@ from runs.models.access import require_control
 from runs.models.fields import new_id
 from runs.money import Dollars, nanos, readable
 from runs.refusal import BadInput, Refusal
-from runs.service.jobs import record_job
+from runs.service.jobs import record_job, require_resumable
 from runs.service.quotes import check_within_job_cap, make_offer
 from runs.strategies.swarm import SWARMS, LaunchSpec
 from runs.tasks import changing_runs
@@ -77,6 +77,7 @@ def resume(user: User, run: Run, options: Resume, pinned_to: str = "") -> Run:
         run.refresh_from_db()
         if not run.can_resume:
             raise BadInput(f"This run is {run.status}, so there is nothing to resume.")
+        require_resumable(run)
         cap = run.cap if cap_usd is None else nanos(cap_usd)
         if cap is not None and cap < run.cost + run.held and cap_usd is not None:
             raise Refusal("cost_cap", f"The cap covers the whole job, which has used {readable(run.cost + run.held)}.")

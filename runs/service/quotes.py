@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from runs.hooks import QUOTE_ADVICE
 from runs.models import Budget, Caps
 from runs.models.access import require_member
-from runs.models.budget import budget_ids, budget_name
+from runs.models.budget import budget_ids, budget_name, when_it_can_go_on
 from runs.money import Dollars, dollars, nanos, readable
 from runs.refusal import BadInput, Refusal, parse
 from runs.strategies.swarm import SWARMS, LaunchSpec, Line, Proposal
@@ -68,6 +68,9 @@ def make_offer(user: User, spec: LaunchSpec) -> Offer:
         quote.children, quote.pages, quote.notes = proposal.children, proposal.pages, list(proposal.notes)
         quote.arithmetic = _arithmetic(proposal)
         quote.advice = QUOTE_ADVICE.collect(user, proposal)
+        caps.require_allowed(proposal.models)
+        if proposal.first_hold:
+            caps.require_spending()
         _check_job_cap(proposal, nanos(quote.cap_usd), caps)
         quote.notes += _check_shared_budgets(proposal, user, caps)
     except BadInput:
@@ -107,7 +110,8 @@ def _check_job_cap(proposal: Proposal, cap: int, caps: Caps) -> None:
 
 
 def _check_shared_budgets(proposal: Proposal, user: User, caps: Caps) -> list[str]:
-    ids = budget_ids(user.id, timezone.now().date())
+    today = timezone.now().date()
+    ids = budget_ids(user.id, today)
     spent = dict(Budget.objects.filter(id__in=ids).values_list("id", "spent"))
     warnings = []
     for budget_id in ids:
@@ -115,7 +119,8 @@ def _check_shared_budgets(proposal: Proposal, user: User, caps: Caps) -> list[st
         left = max(cap - spent.get(budget_id, 0), 0)
         state = f"Only {readable(left)} is left of {budget_name(budget_id)} ({readable(cap)})"
         if proposal.first_hold > left:
-            raise Refusal("cost_cap", f"{state}, and a first call needs {readable(proposal.first_hold)}.")
+            later = when_it_can_go_on(budget_id, today, cap, proposal.first_hold)
+            raise Refusal("cost_cap", f"{state}, and a first call needs {readable(proposal.first_hold)}. {later}")
         if proposal.expected > left:
             warnings.append(f"{state}, so this job will probably stop early.")
     return warnings

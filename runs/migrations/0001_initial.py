@@ -54,6 +54,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Pattern',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('job_id', models.CharField(max_length=120)),
+                ('study_id', models.CharField(db_index=True, help_text='The run that wrote the report.', max_length=120)),
+                ('project_id', models.CharField(blank=True, max_length=20)),
+                ('task', models.TextField()),
+                ('role', models.CharField(blank=True, max_length=40)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('run_id', models.CharField(max_length=120, unique=True)),
+                ('outcome', models.CharField(help_text="The run's status, or partial.", max_length=12)),
+                ('reason', models.TextField(blank=True)),
+                ('cost', models.BigIntegerField()),
+                ('citations', models.IntegerField()),
+                ('citations_passed', models.IntegerField()),
+                ('claims', models.IntegerField()),
+                ('claims_used', models.IntegerField(help_text='Empty if no synthesis chose among them.', null=True)),
+                ('rating', models.IntegerField(null=True)),
+                ('reward', models.FloatField(null=True)),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Run',
             fields=[
                 ('id', runs.models.fields.PathId(default=runs.models.fields.new_id, max_length=120, primary_key=True, serialize=False)),
@@ -97,6 +122,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='SavedAgent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField(help_text='What launches and other agents call it.', unique=True)),
+                ('body', runs.models.fields.JSONText(verbose_name='spec')),
+            ],
+            options={
+                'verbose_name': 'agent',
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
             name='SavedRecipe',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -105,6 +142,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name': 'recipe',
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='SavedSkill',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField(editable=False, max_length=64, unique=True)),
+                ('description', models.TextField(editable=False)),
+                ('text', models.TextField(verbose_name='SKILL.md')),
+            ],
+            options={
+                'verbose_name': 'skill',
                 'ordering': ['name'],
             },
         ),
@@ -124,6 +174,25 @@ class Migration(migrations.Migration):
                 ('body', runs.models.fields.JSONText()),
                 ('model', runs.models.fields.JSONText()),
             ],
+        ),
+        migrations.CreateModel(
+            name='SwarmRole',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField(help_text='What launches call it, such as depth_analyst.', max_length=40, unique=True)),
+                ('brief', models.TextField(help_text='What this role does, addressed to the model.', max_length=8000)),
+                ('stage', models.CharField(choices=[('research', 'Research: works from the task alone'), ('review', "Review: sees the researchers' findings"), ('synthesis', 'Synthesis: writes the report')], default='research', max_length=10)),
+                ('share', models.IntegerField(default=15, help_text="Of the cap. A line-up's shares are rescaled to 100%.", validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)])),
+                ('rank', models.IntegerField(default=10, help_text='A swarm of N roles takes the N of lowest rank.')),
+                ('model', models.CharField(default='cheap', help_text='An alias or a model id.', max_length=200)),
+                ('max_turns', models.IntegerField(default=8, help_text='When it reads a project.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(50)])),
+                ('prefers_web', models.BooleanField(default=False, help_text='When a launch has both a project and the web, this researcher gets the web.')),
+                ('tailored', models.BooleanField(default=False, help_text="A first call briefs it for the task's own field.")),
+            ],
+            options={
+                'verbose_name': 'role',
+                'ordering': ['rank', 'name'],
+            },
         ),
         migrations.CreateModel(
             name='TextVector',
@@ -269,6 +338,25 @@ class Migration(migrations.Migration):
                 ('source', models.CharField(max_length=240)),
                 ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='runs.job')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Lesson',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('job_id', models.CharField(max_length=120)),
+                ('study_id', models.CharField(db_index=True, help_text='The run that wrote the report.', max_length=120)),
+                ('project_id', models.CharField(blank=True, max_length=20)),
+                ('task', models.TextField()),
+                ('role', models.CharField(blank=True, max_length=40)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('text', models.TextField(max_length=600)),
+                ('terms', models.TextField(help_text="The task's word stems, by which similar tasks are found.")),
+                ('enabled', models.BooleanField(default=True)),
+                ('owner', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
         ),
         migrations.CreateModel(
             name='Project',
@@ -460,6 +548,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='jobsource',
             constraint=models.UniqueConstraint(fields=('job', 'source'), name='one_row_per_job_source'),
+        ),
+        migrations.AddIndex(
+            model_name='lesson',
+            index=models.Index(fields=['project_id', '-id'], name='lesson_by_project'),
         ),
         migrations.AddIndex(
             model_name='run',

@@ -54,7 +54,7 @@ def test_parallel_calls_and_their_errors_go_back_to_the_model(talk, provider):
     assert [result["content"] for result in results[:2]] == ["xxx", "The length is negative."]
 
 
-@pytest.mark.parametrize(("window", "most"), [(200_000, MAX_TURN_BYTES), (16_000, 4000)])
+@pytest.mark.parametrize(("window", "most"), [(200_000, MAX_TURN_BYTES), (32_000, 8000)])
 def test_tool_output_is_bounded(talk, provider, window, most):
     provider.faults = [Say(tools=[("letters", {"length": 10**6})] * 10)]
     assert talk(model=HAIKU.model_copy(update={"context_window": window}))["output"]["short_of"] == ""

@@ -16,7 +16,7 @@ from runs.sources import browsing
 from runs.sources.contents import Contents, open_snapshot
 from runs.sources.outline import definitions
 from runs.sources.search import search
-from runs.sources.snapshots import take_snapshot
+from runs.sources.snapshots import searchable_snapshot
 
 PASSAGES = 6
 MAX_HITS = 80
@@ -30,7 +30,7 @@ GLOB = "Such as *.py, src/**/test_*.ts or a folder. issue:* means the issues and
 
 async def project_snapshot(ctx: Context, project_id: str) -> str:
     """The id of the snapshot that this run reads, taken now and the same on every replay."""
-    return await ctx.step("snapshot", lambda: take_snapshot(project_id).id, request={"project": project_id})
+    return await ctx.step("snapshot", lambda: searchable_snapshot(project_id).id, request={"project": project_id})
 
 
 class Search(BaseModel):

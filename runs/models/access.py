@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Concat
 from runs.models.dataset import Dataset
 from runs.models.job import JobSource
 from runs.models.people import Restriction, Role, Viewer
-from runs.models.project import Project
+from runs.models.project import Project, Snapshot
 from runs.models.run import Run, root_of
 
 Row = TypeVar("Row", bound=Model)
@@ -97,6 +97,10 @@ def visible_datasets(user: User) -> QuerySet[Dataset]:
 
 def visible_projects(user: User) -> QuerySet[Project]:
     return visible_sources(user, Project.objects.defer("issues"))
+
+
+def visible_snapshots(user: User) -> QuerySet[Snapshot]:
+    return Snapshot.objects.filter(project__in=visible_projects(user).order_by())
 
 
 def still_sees(user: User, run: Run) -> bool:

@@ -57,9 +57,10 @@ class Snapshot(models.Model):
 
 
 class Blob(models.Model):
-    """Compressed bytes under their SHA-256, in the database so that every host can read them."""
+    """Compressed bytes under their hash, in the database so that every host can read them."""
 
     digest = models.CharField(primary_key=True, max_length=64)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     data = models.BinaryField()
 
 

@@ -49,6 +49,11 @@ class Archive:
                 raise BadInput(f"{self.name}: {entry.filename} is damaged.") from None
             yield str(_path(entry)), data
 
+    @property
+    def links(self) -> list[str]:
+        """The symbolic links, which iterating leaves out."""
+        return [str(_path(entry)) for entry in self._zip.infolist() if stat.S_ISLNK(entry.external_attr >> 16)]
+
     def _check(self, entry: zipfile.ZipInfo) -> None:
         if _path(entry).is_absolute() or ".." in _path(entry).parts:
             raise BadInput(f"{self.name}: {entry.filename} points outside the archive.")

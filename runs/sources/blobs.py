@@ -10,6 +10,7 @@ from django.db import connection
 
 from runs.models import Blob
 from runs.models.bulk import insert_rows, marks
+from runs.refusal import BadInput
 
 BATCH_BYTES = 2 * 2**20
 BATCH_ROWS = 400
@@ -24,12 +25,14 @@ def digest_of(data: bytes) -> str:
 class BlobWriter:
     """Commits in small batches, so that a large project never keeps a worker from its heartbeat."""
 
-    def __init__(self) -> None:
+    def __init__(self, project_id: str) -> None:
+        self._project_id = project_id
         self._waiting: dict[str, bytes] = {}
         self._waiting_bytes = 0
 
     def add(self, data: bytes) -> str:
-        digest = digest_of(data)
+        # No two projects share a blob, so deleting one deletes all of its text and none of another's.
+        digest = digest_of(self._project_id.encode() + data)
         self._waiting[digest] = data
         self._waiting_bytes += len(data)
         if self._waiting_bytes >= BATCH_BYTES or len(self._waiting) >= BATCH_ROWS:
@@ -39,7 +42,10 @@ class BlobWriter:
     def flush(self) -> None:
         stored = set(Blob.objects.filter(digest__in=self._waiting).values_list("digest", flat=True))
         new = self._waiting.keys() - stored
-        rows = [{"digest": digest, "data": zlib.compress(self._waiting[digest], 1)} for digest in sorted(new)]
+        rows = [
+            {"digest": digest, "project_id": self._project_id, "data": zlib.compress(self._waiting[digest], 1)}
+            for digest in sorted(new)
+        ]
         with connection.cursor() as cursor:
             insert_rows(cursor, Blob, rows, "ON CONFLICT DO NOTHING")
         self._waiting, self._waiting_bytes = {}, 0
@@ -72,4 +78,7 @@ def _fetch(digests: Iterable[str]) -> dict[str, bytes]:
         return {}
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT digest, data FROM {Blob._meta.db_table} WHERE digest IN {marks(len(wanted))}", wanted)
-        return dict(cursor.fetchall())
+        packed = dict(cursor.fetchall())
+    if len(packed) < len(wanted):
+        raise BadInput("The project was deleted.")
+    return packed

@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 from runs.refusal import BadInput
 from runs.sources.contents import Contents
+from runs.sources.globs import expand_braces, glob_pattern
 from runs.sources.manifest import ISSUE
 from runs.sources.patterns import compile_pattern
-
-_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/\n]*", "?": "[^/\n]"}
-_GLOB_TOKEN = re.compile(r"\*\*/?|\{[^{}]*\}|\[[^\[\]]+\]|.")
 
 
 class Hit(NamedTuple):
@@ -26,8 +24,9 @@ def matching_paths(contents: Contents, glob: str) -> list[str]:
     if glob in ("", "."):
         return contents.paths
     paths = contents.issues if glob.startswith(ISSUE) else contents.paths
-    start = "^" if "/" in glob else "(?:^|/)"
-    matcher = _compiled(f"{start}{_glob_pattern(glob)}(?:/|$)")
+    # The second form is for names that hold brackets, such as [id].tsx.
+    globs = {form for one in expand_braces(glob) for form in (one, one.replace("[", r"\["))}
+    matcher = _compiled(f"^(?:{'|'.join(map(glob_pattern, globs))})(?:/|$)")
     return [paths[line - 1] for line, _ in _matching_lines(matcher, "\n".join(paths).encode())]
 
 
@@ -75,14 +74,3 @@ def _matching_lines(matcher: Any, text: bytes) -> Iterator[tuple[int, bytes]]:
         line += text.count(b"\n", position, start)
         yield line, text[start:end]
         line, position = line + 1, end + 1
-
-
-def _glob_pattern(glob: str) -> str:
-    def translate(token: str) -> str:
-        if len(token) > 1 and token[0] == "{":
-            return f"(?:{'|'.join(map(_glob_pattern, token[1:-1].split(',')))})"
-        if len(token) > 1 and token[0] == "[":  # A class, or the brackets of a name such as [id].tsx.
-            return f"(?:{token.replace('[!', '[^')}|{re.escape(token)})"
-        return _GLOB_PARTS.get(token) or re.escape(token)
-
-    return "".join(map(translate, _GLOB_TOKEN.findall(glob)))

@@ -35,6 +35,14 @@ class Present:
         moved = any(now[at : at + len(cited)] == cited for at, line in enumerate(now) if line == cited[0])
         return "these lines have moved" if moved else "these lines have changed"
 
+    def has_newer(self, path: str) -> bool:
+        """Whether the latest snapshot holds another version of this document."""
+        return self._latest.digests.get(path) not in (None, self._then.digests.get(path))
+
+    @property
+    def _latest(self) -> Contents:
+        return open_snapshot(self.project.snapshot_id or self._then.snapshot.id)
+
     def _read(self, path: str) -> list[str] | None:
         entry, folder = self._then.manifest.files.get(path), Path(self.project.path)
         try:
@@ -45,5 +53,4 @@ class Present:
                 return split_lines(screened_text(path, data).decode())
         except (OSError, Skipped):
             return None
-        latest = open_snapshot(self.project.snapshot_id or self._then.snapshot.id)
-        return latest.lines(path) if path in latest.digests else None
+        return self._latest.lines(path) if path in self._latest.digests else None

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import home, launch, run, run_list, workers
+from runs.views import home, launch, projects, run, run_list, workers
 from runs.views.swarms import swarm_pages
 
 urlpatterns = [
@@ -11,5 +11,6 @@ urlpatterns = [
     path("runs/<slug:run_id>/cancel/", run.cancel, name="cancel"),
     path("runs/<slug:run_id>/resume/", run.resume, name="resume"),
     path("workers/", workers.workers_page, name="workers"),
+    *projects.urls,
     *(url for pages in swarm_pages().values() for url in pages.urls),
 ]

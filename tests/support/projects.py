@@ -26,10 +26,26 @@ def write_files(folder, files):
 def make_project(owner, files, name="demo", issues=None):
     """A folder project with its first snapshot. `project.path` may be edited; `issues` is a `gh` export's list."""
     folder = write_files(tempfile.mkdtemp(prefix="project-", dir=settings.HOME), files)
-    attached = store_issues("issues.json", json.dumps(issues).encode()) if issues else {}
-    project = Project.objects.create(owner=owner, name=name, path=str(folder), issues=attached)
+    project = Project.objects.create(owner=owner, name=name, path=str(folder))
+    if issues:
+        project.issues = store_issues(project.id, "issues.json", json.dumps(issues).encode())
+        project.save()
     take_snapshot(project.id)
     return Project.objects.get(id=project.id)
+
+
+def git(folder, *arguments):
+    settings = ["-c", "user.name=Tester", "-c", "user.email=tester@example.org", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *settings, *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def commit(folder, message, files=()):
+    """Writes files and commits everything, in a repository that is created if need be. Returns the commit's id."""
+    write_files(folder, dict(files))
+    git(folder, "init")
+    git(folder, "add", "--all", "--force")
+    git(folder, "commit", "--allow-empty", "-m", message)
+    return git(folder, "rev-parse", "HEAD").strip()
 
 
 @pytest.fixture(scope="session")

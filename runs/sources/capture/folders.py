@@ -10,21 +10,20 @@ from django.conf import settings
 
 from runs.refusal import BadInput
 from runs.sources.capture.ignores import Ignores
-from runs.sources.capture.intake import LINK, Intake, size_limit
+from runs.sources.capture.intake import LINK, Intake, Unreachable, size_limit
 
 
 def read_folder(root: Path, intake: Intake) -> None:
-    ignores, above = inherited_ignores(root)
     home = Path(settings.HOME).stat()
 
-    def walk(descriptor: int, folder: str, ignores: Ignores) -> None:
+    def walk(descriptor: int, folder: str) -> None:
         entries = sorted(os.scandir(descriptor), key=lambda entry: entry.name)
         if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
-            ignores = ignores.within(above + folder, _read(descriptor, ".gitignore"))
+            intake.ignores.add(folder, _read(descriptor, ".gitignore"))
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             path = folder + entry.name + ("/" if is_folder else "")
-            if not intake.admits(path, ignores, above):
+            if not intake.admits(path):
                 continue
             try:
                 if entry.is_symlink():
@@ -40,7 +39,7 @@ def read_folder(root: Path, intake: Intake) -> None:
                         if os.access("pyvenv.cfg", os.F_OK, dir_fd=inner):
                             intake.skip(path, "made by a tool")
                         else:
-                            walk(inner, path, ignores)
+                            walk(inner, path)
             except OSError as error:
                 intake.skip(path, f"unreadable ({error.strerror})")
 
@@ -48,9 +47,9 @@ def read_folder(root: Path, intake: Intake) -> None:
         with _opened(str(root)) as descriptor:
             if os.path.samestat(os.fstat(descriptor), home):
                 raise BadInput(f"{root} is Swarmweb's own data folder.")
-            walk(descriptor, "", ignores)
+            walk(descriptor, "")
     except OSError as error:
-        raise BadInput(f"Cannot read the folder {root}: {error.strerror}.") from None
+        raise Unreachable(f"Cannot read the folder {root}: {error.strerror}.") from None
 
 
 def read_one(root: Path, path: str) -> bytes:
@@ -62,24 +61,22 @@ def read_one(root: Path, path: str) -> bytes:
         return _read(descriptor, name)
 
 
-def repository_of(root: Path) -> Path | None:
-    return next((folder for folder in (root, *root.parents) if os.path.lexists(folder / ".git")), None)
+def inherited_ignores(root: Path) -> Ignores | None:
+    """The rules of the repository that a folder is part of, if it is part of one.
 
-
-def inherited_ignores(root: Path) -> tuple[Ignores, str]:
-    """The rules that the enclosing repository sets, and the way from it to the root.
-
-    Whoever names an ignored folder wants it read, so such a folder inherits nothing.
+    Whoever names an ignored folder wants it read, so such a folder counts as outside the repository.
     """
-    if not (repository := repository_of(root)):
-        return Ignores(), ""
-    ignores, above = Ignores().within("", _rules(repository, ".git/info/exclude")), ""
+    if not (repository := next((up for up in (root, *root.parents) if os.path.lexists(up / ".git")), None)):
+        return None
+    ignores, folder = Ignores(), ""
+    ignores.add("", _rules(repository, ".git/info/exclude"))
     for name in root.relative_to(repository).parts:
-        ignores = ignores.within(above, _rules(repository, above + ".gitignore"))
-        above += name + "/"
-        if ignores.match(above):
-            return Ignores(), ""
-    return ignores, above
+        ignores.add(folder, _rules(repository, folder + ".gitignore"))
+        folder += name + "/"
+        if ignores.match(folder):
+            return None
+    ignores.root = folder
+    return ignores
 
 
 def _rules(repository: Path, path: str) -> bytes:

@@ -1,5 +1,6 @@
 """Decides what of a project is kept, and stores it."""
 
+import re
 from pathlib import PurePosixPath
 
 from runs.refusal import BadInput
@@ -17,42 +18,56 @@ MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_DEPTH = 60
 SECRET = "likely a secret"
 LINK = "a link"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")  # Surrogates stand for bytes that are not UTF-8.
 
 
 class Skipped(Exception):
     """Its text is the reason."""
 
 
-class Intake:
-    def __init__(self, previous: Manifest) -> None:
-        self.manifest = Manifest()
-        self.blobs = BlobWriter()
-        self._previous = previous.files
-        self._size = 0
+class Unreachable(BadInput):
+    """This host cannot read the folder or the repository."""
 
-    def admits(self, path: str, ignores: Ignores, above: str = "") -> bool:
-        """Judges a file, or a folder that ends in a slash, by name. `above` leads from the repository to the root."""
-        place = PurePosixPath(path)
-        if not path.isprintable() or path.startswith((COMMIT, ISSUE)):
-            self.skip(path, "its name cannot be cited")
-        elif len(place.parts) > MAX_DEPTH:
-            self.skip(path, f"more than {MAX_DEPTH} folders deep")
-        elif place.name in ALWAYS_SKIPPED or is_litter(place):
-            self.skip(path, "made by a tool")
-        elif is_secret_path(path):
-            self.skip(path, SECRET)
-        elif ignores.match(above + path):
-            self.skip(path, "in .gitignore")
-        else:
-            return True
-        return False
+
+class Intake:
+    def __init__(self, project_id: str, previous: Manifest) -> None:
+        self.manifest = Manifest()
+        self.previous = previous
+        self.blobs = BlobWriter(project_id)
+        self.ignores = Ignores()
+        self._size = 0
+        self._folders: dict[str, tuple[str, str] | None] = {}
+
+    def admits(self, path: str) -> bool:
+        """Judges a file, or a folder that ends in a slash, by its name, and lists it as skipped if it fails."""
+        if objection := self.objection(path):
+            self.skip(*objection)
+        return objection is None
+
+    def objection(self, path: str) -> tuple[str, str] | None:
+        """The outermost part of a path that is left out, and why."""
+        if path.count("/") > MAX_DEPTH:
+            return path, f"more than {MAX_DEPTH} folders deep"
+        folder = path[: path.rstrip("/").rfind("/") + 1]
+        if folder and folder not in self._folders:
+            self._folders[folder] = self.objection(folder)
+        if objection := self._folders.get(folder):
+            return objection
+        name = PurePosixPath(path[len(folder) :])
+        if not _is_citable(path):
+            return path, "its name cannot be cited"
+        if name.name in ALWAYS_SKIPPED or is_litter(name):
+            return path, "made by a tool"
+        if is_secret_path(path):
+            return path, SECRET
+        return (path, "in .gitignore") if self.ignores.match(path) else None
 
     def skip(self, path: str, reason: str) -> None:
-        self.manifest.skipped[path if path.isprintable() else ascii(path)[1:-1]] = reason
+        self.manifest.skipped[ascii(path)[1:-1] if _CONTROL.search(path) else path] = reason
 
     def add(self, path: str, data: bytes) -> None:
         original = digest_of(data)
-        entry = self._previous.get(path)
+        entry = self.previous.files.get(path)
         if entry is None or entry.original != original:
             try:
                 text = screened_text(path, data)
@@ -90,3 +105,7 @@ def screened_text(path: str, data: bytes) -> bytes:
 
 def _is_document(path: str) -> bool:
     return path.lower().endswith((".pdf", ".docx"))
+
+
+def _is_citable(path: str) -> bool:
+    return not (path.startswith((COMMIT, ISSUE)) or _CONTROL.search(path))

@@ -59,7 +59,7 @@ class Issue(Comment):
         return text.replace("\r\n", "\n").replace("\0", "")[:MAX_TEXT_BYTES] + "\n"
 
 
-def store_issues(name: str, data: bytes) -> dict[str, str]:
+def store_issues(project_id: str, name: str, data: bytes) -> dict[str, str]:
     """The digest of each issue's document, by its path."""
     rows = _rows(name, data)
     if len(rows) > MAX_ISSUES:
@@ -70,7 +70,7 @@ def store_issues(name: str, data: bytes) -> dict[str, str]:
             issues.append(parse(Issue, row))
         except BadInput as refusal:
             raise BadInput(f"{name}, entry {position}: {refusal.detail} {HOW}") from None
-    blobs = BlobWriter()
+    blobs = BlobWriter(project_id)
     digests = {f"{ISSUE}{issue.number}": blobs.add(issue.document.encode()) for issue in issues}
     blobs.flush()
     return digests

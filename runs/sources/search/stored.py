@@ -34,11 +34,11 @@ def _build(contents: Contents, key: str) -> Index:
     from runs.sources.search.building import build_index
 
     index = build_index(contents.documents, contents.read_all(contents.documents))
-    data, blobs = index.encode(), BlobWriter()
+    project_id = contents.snapshot.project_id
+    data, blobs = index.encode(), BlobWriter(project_id)
     # Each part starts with the key, so no two indexes share a blob and one can be deleted alone.
     parts = [blobs.add(key.encode() + data[start : start + BATCH_BYTES]) for start in range(0, len(data), BATCH_BYTES)]
     blobs.flush()
-    project_id = contents.snapshot.project_id
     StoredIndex.objects.get_or_create(key=key, defaults={"project_id": project_id, "parts": parts})
     for old in StoredIndex.objects.filter(project_id=project_id).order_by("-created_at")[KEPT:]:
         old.delete()

@@ -14,6 +14,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.installation",
     "tests.support.postgres",
+    "tests.support.redis",
     "tests.support.projects",
 ]
 

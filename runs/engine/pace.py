@@ -64,8 +64,12 @@ class Pace:
         # What a whole cycle of sending and waiting got through is a rate that the provider does accept.
         throughput = len(starts) / max(until - starts[0], 0.01) if starts else 0
         self._throughputs.append((now, throughput))
-        was_far_too_fast = current is None or now - resumed_at < 1
-        self._set_rate(now, (throughput if was_far_too_fast else current or 0) * BACK_OFF, until)
+        if current is None:
+            # The first guess is hopeful, because too high costs one more rejection and too low costs many seconds.
+            guess = len(starts) / max(seconds, now - starts[0], 0.01)
+        else:
+            guess = throughput if now - resumed_at < 1 else current
+        self._set_rate(now, guess * BACK_OFF, until)
 
     def _set_rate(self, now: float, rate: float, starting: float) -> None:
         while self._throughputs and self._throughputs[0][0] < now - MEMORY_SECONDS:

@@ -37,11 +37,12 @@ class Client:
             open_telemetry=False,
             http_client=anthropic.DefaultAioHttpClient(),
         )
+        self._messages_url = str(self.sdk.base_url.join("v1/messages"))
 
     async def send(self, body: bytes) -> Reply:
         """The untyped `post` skips the SDK's walk over the request, which costs more than the rest of a call."""
         with self.faults():
-            response = await self.sdk.post("/v1/messages", content=body, cast_to=httpx2.Response)
+            response = await self.sdk.post(self._messages_url, content=body, cast_to=httpx2.Response)
             if _is_nearly_spent(response.headers):
                 self._nearly_spent()
             return Reply.model_validate_json(response.content)

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import signal
 import socket
@@ -51,6 +52,7 @@ def worker(supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> No
     if supervised:
         threading.Thread(target=_die_with_parent, daemon=True).start()
     with shared_worker() as running:
+        gc.freeze()  # Collections need not walk the SDK's thousands of classes again and again.
         if not supervised:
             typer.echo(f"Worker {running.id} is ready.", err=True)
         stop.wait()

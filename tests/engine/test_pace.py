@@ -1,36 +1,11 @@
 """The pace against simulated limiters, in simulated time."""
 
 import random
-from collections import deque
 
 import pytest
 
 from runs.engine.pace import Pace
-
-
-def bucket(rate, size):
-    level, last = size, 0
-
-    def allows(now):
-        nonlocal level, last
-        level, last = min(size, level + (now - last) * rate(now)), now
-        level -= (allowed := level >= 1)
-        return allowed
-
-    return allows
-
-
-def window(limit, sliding):
-    seen = deque()
-
-    def allows(now):
-        while seen and seen[0] <= (now - 1 if sliding else int(now)):
-            seen.popleft()
-        if allowed := len(seen) < limit:
-            seen.append(now)
-        return allowed
-
-    return allows
+from tests.messages_server.limiters import bucket, window
 
 
 def simulate(allows, items=2000, retry_after=1.0):

@@ -64,9 +64,12 @@ class Prompt:
         return self.model.most(input_tokens, self.output_bound) + (0 if tools_off else self.allowance)
 
     def expected(self, message_bytes: int, answer_tokens: int) -> int:
+        return self.model.cost(self.expected_usage(message_bytes, answer_tokens))
+
+    def expected_usage(self, message_bytes: int, answer_tokens: int) -> Usage:
         framing = FRAMING_TOKENS * (2 if self.schema or self.tools else 1)
         output = min(answer_tokens, self.max_tokens) + (EXPECTED_THINKING if self.thinks else 0)
-        return self.model.cost(Usage(input=(self.size + message_bytes) // BYTES_PER_TOKEN + framing, output=output))
+        return Usage(input=(self.size + message_bytes) // BYTES_PER_TOKEN + framing, output=output)
 
     @cached_property
     def body(self) -> dict[str, Any]:

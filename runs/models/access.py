@@ -1,5 +1,6 @@
 """Who may see and do what. Pages, the API, event streams, MCP and commands all ask here."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -83,7 +84,11 @@ def usable_by_job(run_id: str, rows: QuerySet[Row], job_id: str) -> QuerySet[Row
 
     Whoever sees this run will see them too, so it must itself read every restricted source that they came of.
     """
-    own = JobSource.objects.filter(job_id=root_of(run_id)).values("source")
+    return usable_with(JobSource.objects.filter(job_id=root_of(run_id)).values("source"), rows, job_id)
+
+
+def usable_with(own: Iterable[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    """The same for a job that is only being quoted, given the keys of the sources that it would read."""
     return _without_readers_of(Restriction.objects.exclude(source__in=own).values("source"), rows, job_id)
 
 

@@ -24,6 +24,13 @@ class Advice(BaseModel):
     warning: bool = False
 
 
+class QuotedSaving(BaseModel):
+    way: str
+    title: str
+    items: int
+    usd: Dollars
+
+
 class Quote(BaseModel):
     expected_usd: Dollars | None = None
     worst_usd: Dollars | None = None
@@ -35,6 +42,7 @@ class Quote(BaseModel):
     reason: str = ""
     arithmetic: str = ""
     notes: list[str] = []
+    savings: list[QuotedSaving] = []
     advice: list[Advice] = []
 
 
@@ -67,6 +75,10 @@ def make_offer(user: User, spec: LaunchSpec) -> Offer:
         quote.expected_usd, quote.worst_usd = dollars(proposal.expected), dollars(proposal.worst)
         quote.children, quote.pages, quote.notes = proposal.children, proposal.pages, list(proposal.notes)
         quote.arithmetic = _arithmetic(proposal)
+        quote.savings = [
+            QuotedSaving(way=each.way, title=each.title, items=each.items, usd=dollars(max(each.amount, 0)))
+            for each in proposal.savings
+        ]
         quote.advice = QUOTE_ADVICE.collect(user, proposal)
         caps.require_allowed(proposal.models)
         if proposal.first_hold:

@@ -38,6 +38,16 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Saves:
+    """What one way of paying less should save. The lines have it taken off already."""
+
+    way: str
+    title: str
+    items: int
+    amount: int
+
+
+@dataclass(frozen=True)
 class Proposal:
     """A launch worked out: the plan to freeze, and its price. The first line is the one that a user can shorten."""
 
@@ -49,6 +59,7 @@ class Proposal:
     pages: int = 1
     role: str = ""  # What the root's own calls are grouped under, such as "lead".
     notes: list[str] = field(default_factory=list)
+    savings: Sequence[Saves] = ()
     # Every project, dataset and earlier run that the job reads: it is restricted when any of them is.
     reads: Sequence[Stored] = ()
     recipe: str = ""  # The name of the saved recipe or agent, which costs are grouped by.

@@ -1,6 +1,6 @@
 import pytest
 
-from runs.strategies.map_reduce.run import child_key
+from runs.strategies.map_reduce.fan_out import child_key
 from tests.messages_server import Fault, Say
 from tests.support.api import nanos
 from tests.support.maps import MODEL_RECIPE, map_spec, number_in, rate_by_number

@@ -1,52 +1,71 @@
-"""The price of a map: N × child + reduce."""
-
-from typing import Any
+"""From a launch spec to a frozen plan and its price."""
 
 from django.contrib.auth.models import User
 
-from runs.models import Caps, Dataset, SavedRecipe
-from runs.models.access import visible_datasets
-from runs.models.fields import to_json
+from runs.models import Caps, Dataset, Result, SavedRecipe
+from runs.models.access import usable_with, visible_datasets
+from runs.models.people import source_key
 from runs.refusal import BadInput, Refusal, parse
-from runs.sources.datasets import find_column
+from runs.sources.datasets import as_text, find_column
+from runs.strategies.map_reduce.cascade import sample_size
+from runs.strategies.map_reduce.examples import Example, read_examples, to_show
+from runs.strategies.map_reduce.forecast import forecast
+from runs.strategies.map_reduce.notes import notes
 from runs.strategies.map_reduce.plan import MapPlan, MapSpec
+from runs.strategies.map_reduce.price import plain_price, price
 from runs.strategies.map_reduce.recipe import Recipe, Reduce
-from runs.strategies.map_reduce.workers import REPAIR_BYTES
-from runs.strategies.swarm import Line, Proposal, usable_model
-
-MESSAGE_BYTES = 40
-TOKENS_PER_CHOICE = 10
-TOKENS_PER_TEXT = 60
+from runs.strategies.map_reduce.reuse import JOB_OF_RESULT, recipe_digest
+from runs.strategies.map_reduce.survey import survey
+from runs.strategies.swarm import Proposal, usable_model
 
 
 def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     recipe = find_recipe(spec.recipe)
     recipe = recipe.model_copy(update={"columns": spec.columns or recipe.columns})
     reduce = recipe.require_map_shape()
-    dataset = visible_datasets(user).filter(id=spec.dataset).first()
-    if dataset is None:
-        raise BadInput(f"There is no dataset “{spec.dataset}”.")
+    reads = [_find_dataset(user, name) for name in (spec.dataset, recipe.examples) if name is not None]
+    dataset = reads[0]
     _check_fan_out(dataset.count, spec.paging, caps)
+    columns = _input_columns(recipe, dataset)
+    examples = [] if recipe.examples is None else read_examples(reads[1], recipe, columns)
+    if recipe.worker == "local":
+        _check_teachable(recipe, examples)
+    reduce = _resolve_reduce(reduce, recipe, dataset)
+    model = usable_model(recipe.model) if recipe.calls_a_model else None
     plan = MapPlan(
         dataset=dataset.id,
         total=dataset.count,
         page_size=caps.max_children,
         recipe_name=spec.recipe if isinstance(spec.recipe, str) else "",
         recipe=recipe,
-        columns=_input_columns(recipe, dataset),
-        reduce=_resolve_reduce(reduce, recipe, dataset),
-        model=usable_model(recipe.model) if recipe.worker == "model" else None,
+        columns=columns,
+        reduce=reduce,
+        model=model.in_batches() if model and spec.batch else model,
+        list_model=model,
+        example_count=len(examples),
+        shown_examples=to_show(examples) if model else [],
+        reuse=spec.reuse,
+        sample=sample_size(recipe, examples, dataset.count, caps.max_children) if recipe.worker == "cascade" else 0,
     )
-    items, first_hold = _price(plan, dataset)
+    if model:
+        plan.digest = recipe_digest(recipe, model, plan.system, examples)
+    tokens = forecast(plan.prompt, plan.digest) if model else None
+    if recipe.classifies_locally:
+        plan.plain_price = plain_price(plan, tokens)
+    items = survey(plan, dataset, usable_with(list(map(source_key, reads)), Result.objects.all(), JOB_OF_RESULT))
+    priced = price(plan, items, tokens)
+    # With nothing to reuse, no page needs to look.
+    plan.reuse, plan.warm_up = items.reused > 0, priced.warm_up
     return Proposal(
         label=f"{plan.recipe_name or 'Map'} on {dataset.name}",
         plan=plan,
-        lines=[items, Line("reduce", 1, 0, 0)],
-        first_hold=first_hold,
+        lines=priced.lines,
+        savings=priced.savings,
+        first_hold=priced.first_hold,
         children=plan.total,
         pages=plan.pages,
-        notes=_notes(plan),
-        reads=[dataset],
+        notes=list(notes(plan, items, tokens, priced)),
+        reads=reads,
         recipe=plan.recipe_name,
     )
 
@@ -58,6 +77,23 @@ def find_recipe(recipe: str | Recipe) -> Recipe:
         return parse(Recipe, saved.body)
     names = ", ".join(SavedRecipe.objects.values_list("name", flat=True)[:20])
     raise BadInput(f"There is no recipe “{recipe}”. The recipes are: {names}.")
+
+
+def _find_dataset(user: User, dataset_id: str) -> Dataset:
+    if dataset := visible_datasets(user).filter(id=dataset_id).first():
+        return dataset
+    raise BadInput(f"There is no dataset “{dataset_id}”.")
+
+
+def _check_teachable(recipe: Recipe, examples: list[Example]) -> None:
+    for name, values in recipe.choices.items():
+        taught = {as_text(example.fields[name]) for example in examples if name in example.fields}
+        for value, description in zip(map(as_text, values), recipe.descriptions(name), strict=True):
+            if not description and value not in taught:
+                raise BadInput(
+                    f"The local worker cannot tell when “{name}” is {value}. "
+                    "Describe that value under “labels”, or give examples of it."
+                )
 
 
 def _check_fan_out(count: int, paging: bool, caps: Caps) -> None:
@@ -90,39 +126,3 @@ def _column(name: str, names: list[str], use: str) -> str:
     if (column := find_column(name, names)) is None:
         raise BadInput(f"The recipe {use} “{name}”, which is not one of: {', '.join(names[:40])}.")
     return column
-
-
-def _price(plan: MapPlan, dataset: Dataset) -> tuple[Line, int]:
-    """The items' line, and the hold of the longest item."""
-    count = plan.total
-    if plan.model is None:
-        return Line("item", count, 0, 0), 0
-    prompt = plan.prompt
-    framing = MESSAGE_BYTES + sum(len(to_json(column).encode()) + 4 for column in plan.columns)
-    mean = framing + -(-sum(dataset.column_bytes[column][0] for column in plan.columns) // count)
-    longest = framing + sum(dataset.column_bytes[column][1] for column in plan.columns)
-    expected = prompt.expected(mean, _answer_tokens(plan.recipe.answer_schema))
-    # At worst every reply fills max_tokens, and is then sent back with the schema for its one repair.
-    repair = REPAIR_BYTES + prompt.size + 5 * prompt.output_bound
-    same_tier = plan.model.rates(prompt.input_bound + longest + repair) == plan.model.tiers[0]
-    size = mean if same_tier else longest
-    worst = prompt.hold(size) + prompt.hold(size + repair)
-    return Line("item", count, count * expected, count * worst), prompt.hold(longest)
-
-
-def _answer_tokens(schema: dict[str, Any]) -> int:
-    def is_short(field: Any) -> bool:
-        return "enum" in field or field.get("type") in ("integer", "number", "boolean")
-
-    return sum(TOKENS_PER_CHOICE if is_short(field) else TOKENS_PER_TEXT for field in schema["properties"].values())
-
-
-def _notes(plan: MapPlan) -> list[str]:
-    worker = f"Each worker is {plan.model.id}." if plan.model else "Rules call no model, so this is free."
-    if plan.pages == 1:
-        return [worker]
-    last = plan.total % plan.page_size
-    pages = f"{plan.total:,} items are {plan.pages:,} pages of {plan.page_size}" + (
-        f" (the last has {last})" * bool(last)
-    )
-    return [f"{pages}, under one cap and one ranking.", worker]

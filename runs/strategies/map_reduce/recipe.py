@@ -104,6 +104,15 @@ class Recipe(Strict):
     def field_names(self) -> list[str]:
         return list(self.answer_schema["properties"])
 
+    def descriptions(self, name: str) -> list[str]:
+        """What each value of a field means, in words. Empty for a number or a boolean that `labels` leaves out."""
+        texts = []
+        for value in self.choices[name]:
+            words = value.replace("_", " ") if isinstance(value, str) else ""
+            label = self.labels.get(name, {}).get(as_text(value), "").strip()
+            texts.append(label if words.casefold() in label.casefold() else f"{words}: {label}".removesuffix(": "))
+        return texts
+
     def require_map_shape(self) -> Reduce:
         if self.tools:
             raise Refusal("write_tools", "Map workers have no tools: each sees one item and answers. Remove “tools”.")

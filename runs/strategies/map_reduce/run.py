@@ -1,19 +1,20 @@
 """Map-reduce: one worker for each item, in pages when the list is long, then one ranking."""
 
-import hashlib
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from runs.engine.children import Child, ChildRun
+from runs.engine.children import ChildRun
 from runs.engine.context import Context
-from runs.engine.outcomes import Outcome
+from runs.engine.outcomes import CallFailed, Outcome, OutOfMoney
 from runs.engine.programs import program
-from runs.models import Item, Run, Status
+from runs.llm.prompt import user
+from runs.models import Run, Status
+from runs.strategies.map_reduce.cascade import draw
+from runs.strategies.map_reduce.fan_out import Guesses, map_items, map_pages
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.results import store_results
-from runs.strategies.map_reduce.workers import WORKERS
-
-LABEL_LENGTH = 80
+from runs.strategies.map_reduce.workers import WARM_UP_MESSAGE, answer, classify
 
 
 def results_so_far(run: Run) -> dict[str, Any]:
@@ -23,15 +24,10 @@ def results_so_far(run: Run) -> dict[str, Any]:
 @program("map", salvage=results_so_far)
 async def run_map(ctx: Context) -> Outcome:
     plan = await ctx.plan(ctx.run.id, MapPlan)
-    if plan.pages == 1:
-        children = await _map_items(ctx, ctx.run.id, 0)
-    else:
-        # Enough pages to fill every call slot twice, and one more that is on its way through the queue.
-        window = 1 if plan.one_at_a_time else -(-2 * ctx.call_slots // plan.page_size) + 1
-        children = await ctx.wait(await ctx.spawn(_pages(ctx.run.id, plan), window=window))
-    status, reason = _ending(children)
-    key = f"reduce {ctx.run.resumes + 1}" if ctx.run.resumes else "reduce"
-    output = await ctx.step(key, lambda: store_results(ctx.run.id, plan, reason), kind="reduce")
+    if plan.warm_up:
+        await _warm_cache(ctx, plan)
+    status, reason = _ending(await _map(ctx, plan))
+    output = await ctx.step(_once_a_resume(ctx, "reduce"), lambda: store_results(ctx.run.id, plan, reason), "reduce")
     if status == Status.DONE and output["missing"] == plan.total:
         status = Status.FAILED
     lacking = [f"{output[part]:,} {part}" for part in ("dropped", "missing") if output[part]]
@@ -42,54 +38,42 @@ async def run_map(ctx: Context) -> Outcome:
 
 @program("page")
 async def run_page(ctx: Context) -> Outcome:
-    children = await _map_items(ctx, ctx.run.spec["map"], ctx.run.spec["start"])
+    page = ctx.run.spec
+    children = await map_items(ctx, page["map"], page["positions"], page["guesses"])
     status, reason = _ending(children)
     return Outcome(None, status, reason, partial=any(child.status != Status.DONE for child in children))
 
 
 @program("item")
 async def run_item(ctx: Context) -> Outcome:
-    plan = await ctx.plan(ctx.run.spec["map"], MapPlan)
-    return await WORKERS[plan.recipe.worker](ctx, plan, ctx.run.spec["text"])
+    return await answer(ctx, await ctx.plan(ctx.run.spec["map"], MapPlan), ctx.run.spec)
 
 
-def child_key(parent_id: str, item_id: str) -> str:
-    return hashlib.blake2b(f"{parent_id}\n{item_id}".encode(), digest_size=10).hexdigest()
+async def _map(ctx: Context, plan: MapPlan) -> Sequence[ChildRun]:
+    sample: list[int] = []
+    sampled: Sequence[ChildRun] = []
+    guesses: Guesses = {}
+    if plan.recipe.classifies_locally and plan.sample < plan.total:
+        if plan.sample:
+            sample = await ctx.step("sample", lambda: draw(plan.bare_texts(), plan.sample, "sample"))
+            sampled = await map_pages(ctx, plan, sample, {})
+            if _ending(sampled)[0] == Status.EXHAUSTED:
+                return sampled
+        guesses = await classify(ctx, plan, sample)
+    rest = sorted(set(range(plan.total)) - set(sample))
+    if plan.pages == 1:
+        return await map_items(ctx, ctx.run.id, rest, guesses)
+    return [*sampled, *await map_pages(ctx, plan, rest, guesses, after=len(sampled))]
 
 
-def _pages(map_id: str, plan: MapPlan) -> list[Child]:
-    return [
-        Child(f"page {number}", "page", f"Page {number} of {plan.pages}", {"map": map_id, "start": start})
-        for number, start in enumerate(range(0, plan.total, plan.page_size), 1)
-    ]
+async def _warm_cache(ctx: Context, plan: MapPlan) -> None:
+    """Calls that start together would each pay to write the shared prefix. The map can go on without this one."""
+    with contextlib.suppress(CallFailed, OutOfMoney):
+        await ctx.call(_once_a_resume(ctx, "warm-up"), plan.warm_up_prompt, [user(WARM_UP_MESSAGE)])
 
 
-async def _map_items(ctx: Context, map_id: str, start: int) -> Sequence[ChildRun]:
-    plan = await ctx.plan(map_id, MapPlan)
-
-    def workers() -> list[Child]:
-        items = Item.objects.filter(dataset_id=plan.dataset, position__range=(start, start + plan.page_size - 1))
-        texts = ((item_id, plan.item_text(fields)) for item_id, fields in items.values_list("item_id", "fields"))
-        return [
-            Child(
-                child_key(ctx.run.id, item_id),
-                "item",
-                _label(text),
-                {"map": map_id, "text": text},
-                item_id,
-                role="worker",
-            )
-            for item_id, text in texts
-        ]
-
-    # The replay that follows an ordinary wait has every child already, and need not read the items again.
-    spawned = ctx.children and not ctx.run.resumes
-    window = 1 if plan.one_at_a_time else 0
-    return await ctx.wait(ctx.children if spawned else await ctx.spawn(await ctx.read(workers), window=window))
-
-
-def _label(text: str) -> str:
-    return " ".join(text[: 2 * LABEL_LENGTH].split())[:LABEL_LENGTH]
+def _once_a_resume(ctx: Context, key: str) -> str:
+    return f"{key} {ctx.run.resumes + 1}" if ctx.run.resumes else key
 
 
 def _ending(children: Sequence[ChildRun]) -> tuple[str, str]:

@@ -1,21 +1,87 @@
 """One item in, one answer out."""
 
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, NotRequired, TypedDict
+
 from runs.engine.context import Context
-from runs.engine.outcomes import Outcome
+from runs.engine.outcomes import Outcome, RunStopped
 from runs.llm.prompt import prompt_text, user
 from runs.llm.schemas import InvalidReply
 from runs.models import Status
 from runs.models.fields import to_json
+from runs.refusal import Refusal
+from runs.strategies.map_reduce.cascade import Guess
+from runs.strategies.map_reduce.forecast import longest_message, message_bytes
 from runs.strategies.map_reduce.plan import MapPlan
+from runs.strategies.map_reduce.reuse import Original
+
+if TYPE_CHECKING:
+    from runs.strategies.map_reduce.local import Labeller
 
 REPAIR_PROMPT = prompt_text(__file__, "repair")
+WARM_UP_MESSAGE = prompt_text(__file__, "warm_up")
 MAX_PROBLEM_LENGTH = 400
 REPAIR_BYTES = len(REPAIR_PROMPT) + MAX_PROBLEM_LENGTH + 200
+CALIBRATION = "calibrate"
 
 
-async def ask_model(ctx: Context, plan: MapPlan, text: str) -> Outcome:
+class Task(TypedDict):
+    """The spec of an item's run."""
+
+    map: str
+    text: str
+    original: NotRequired[Original]
+    guess: NotRequired[Guess]
+
+
+async def answer(ctx: Context, plan: MapPlan, task: Task) -> Outcome:
+    """The cheapest way first."""
+    text, guess = task["text"], task.get("guess")
+    if plan.recipe.worker == "rules":
+        return _apply_rules(ctx, plan, text)
     if not text.strip():
         return _dropped("The item has no text.")
+    if original := task.get("original"):
+        link = {"original_run_id": original["run_id"], "fields": original["fields"]}
+        ctx.note("reuse", link, kind="reuse", request=text)
+        return Outcome({"fields": original["fields"], "worker": "reused", "original": original})
+    if guess and guess["route"] == "keep":
+        problems = plan.recipe.answers.problems(guess["fields"])
+        if not problems or plan.model is None:
+            ctx.note("local", guess, kind="local", request=text)
+            done = Outcome({"fields": guess["fields"], "worker": "local"})
+            return _dropped(f"The classifier's answer breaks the schema: {problems}.") if problems else done
+    outcome = await _ask_model(ctx, plan, text)
+    if guess and outcome.status == Status.DONE:
+        audit = {"agreed": outcome.output["fields"] == guess["fields"]} if guess["route"] == "audit" else {}
+        return replace(outcome, output=outcome.output | {"routed": True, **audit})
+    return outcome
+
+
+async def classify(ctx: Context, plan: MapPlan, sample: list[int]) -> dict[str, Guess]:
+    """The local classifier's guess for each position outside the sample."""
+
+    @cache
+    def labeller() -> "Labeller":
+        from runs.strategies.map_reduce.local import Labeller
+
+        return Labeller(ctx.run.id, plan, sample)
+
+    try:
+        lowest = 0
+        if plan.recipe.calls_a_model:
+            calibration = await ctx.step(CALIBRATION, lambda: labeller().calibrate().model_dump())
+            lowest = calibration["threshold"]
+        return await ctx.step("classify", lambda: labeller().guesses(lowest))
+    except Refusal as refusal:
+        raise RunStopped(refusal.detail) from None
+
+
+async def _ask_model(ctx: Context, plan: MapPlan, text: str) -> Outcome:
+    if message_bytes(text) > longest_message(plan.prompt):
+        model = plan.prompt.model
+        return _dropped(f"Too long for {model.id}: {len(text):,} characters, for {model.context_window:,} tokens.")
     messages = [user(text)]
     for key in ("answer", "repair"):
         reply = await ctx.call(key, plan.prompt, messages)
@@ -28,7 +94,7 @@ async def ask_model(ctx: Context, plan: MapPlan, text: str) -> Outcome:
     return _dropped(f"Still invalid after one repair: {problem}.", discard=("answer", "repair"))
 
 
-async def apply_rules(ctx: Context, plan: MapPlan, text: str) -> Outcome:
+def _apply_rules(ctx: Context, plan: MapPlan, text: str) -> Outcome:
     matched = next((rule for rule in plan.recipe.rules if rule.pattern.search(text)), None)
     ctx.note("rules", matched and matched.model_dump(), kind="rules", request=text)
     if matched is None:
@@ -40,6 +106,3 @@ async def apply_rules(ctx: Context, plan: MapPlan, text: str) -> Outcome:
 
 def _dropped(reason: str, discard: tuple[str, ...] = ()) -> Outcome:
     return Outcome({"dropped": True}, Status.FAILED, reason, discard=discard)
-
-
-WORKERS = {"model": ask_model, "rules": apply_rules}

@@ -1,0 +1,87 @@
+"""A recipe's examples: rows whose right values are known."""
+
+from collections import defaultdict
+from itertools import chain, zip_longest
+from typing import Any
+
+import orjson
+from pydantic import BaseModel
+
+from runs.models import Dataset
+from runs.models.fields import to_json
+from runs.refusal import BadInput
+from runs.sources.datasets import as_text, find_column
+from runs.strategies.map_reduce.recipe import Recipe
+
+BOOLEANS = {"yes": True, "no": False, "y": True, "n": False, "1": True, "0": False}
+MOST_SHOWN = 40
+SHOWN_BYTES = 12_000
+SHOWN_LENGTH = 600
+
+
+class Example(BaseModel):
+    inputs: dict[str, str]
+    fields: dict[str, Any]  # A row may give only some of them.
+
+
+def read_examples(dataset: Dataset, recipe: Recipe, columns: list[str]) -> list[Example]:
+    """Of rows with the same input, the later one wins, field by field."""
+    inputs = {name: find_column(name, dataset.columns) for name in columns}
+    if lacking := [name for name, column in inputs.items() if column is None]:
+        raise BadInput(f"The examples in {dataset.name} lack the column “{lacking[0]}”, which the recipe reads.")
+    answers = {name: column for name in recipe.field_names if (column := find_column(name, dataset.columns))}
+    if not answers:
+        names = ", ".join(recipe.field_names)
+        raise BadInput(f"The examples in {dataset.name} need a column for at least one of the fields: {names}.")
+    readers = {name: _ValueReader(recipe, name) for name in answers}
+    known: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
+    for item_id, row in dataset.items.values_list("item_id", "fields").iterator():
+        texts = tuple(as_text(row.get(column)) for column in inputs.values())
+        for name, column in answers.items():
+            if (cell := as_text(row.get(column)).strip()) and any(map(str.strip, texts)):
+                known[texts][name] = readers[name].read(cell, f"Example {item_id} of {dataset.name}")
+    return [Example(inputs=dict(zip(columns, texts, strict=True)), fields=fields) for texts, fields in known.items()]
+
+
+def to_show(examples: list[Example]) -> list[Example]:
+    """The few that go into a model's prompt: the newest of each answer in turn, so that a correction is among them."""
+    by_answer = defaultdict(list)
+    for example in reversed(examples):
+        by_answer[to_json(example.fields)].append(example)
+    shown: list[Example] = []
+    room = SHOWN_BYTES
+    for example in filter(None, chain.from_iterable(zip_longest(*by_answer.values()))):
+        short = Example(inputs={name: _opening(text) for name, text in example.inputs.items()}, fields=example.fields)
+        room -= len(short.model_dump_json().encode())
+        if len(shown) == MOST_SHOWN or (shown and room < 0):
+            break
+        shown.append(short)
+    return shown
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH] + "…"
+
+
+class _ValueReader:
+    """A spreadsheet's cell as a value of one field."""
+
+    def __init__(self, recipe: Recipe, name: str) -> None:
+        self._name = name
+        self._is_text = recipe.answer_schema["properties"][name].get("type") == "string"
+        self._choices = {as_text(value): value for value in recipe.choices[name]}
+        yes_or_no = BOOLEANS if self._choices.keys() == {"true", "false"} else {}
+        self._loosely = yes_or_no | {text.casefold(): value for text, value in self._choices.items()}
+
+    def read(self, cell: str, place: str) -> Any:
+        if cell in self._choices:
+            return self._choices[cell]
+        if cell.casefold() in self._loosely:
+            return self._loosely[cell.casefold()]
+        if self._choices:
+            allowed = ", ".join(list(self._choices)[:20])
+            raise BadInput(f"{place} has “{cell[:80]}” for “{self._name}”, which is not one of: {allowed}.")
+        try:
+            return cell if self._is_text else orjson.loads(cell)
+        except orjson.JSONDecodeError:
+            return cell

@@ -11,7 +11,7 @@ MIN_SAMPLE = 10
 # A stray 429 must not bring a job to a crawl, so the rate stays near the best that was accepted this recently.
 MEMORY_SECONDS = 30
 FORGET_SECONDS = 120
-CATCH_UP_SECONDS = 0.1
+CATCH_UP_SECONDS = 0.04
 
 
 class Pace:
@@ -52,24 +52,20 @@ class Pace:
 
     def pause(self, now: float, seconds: float, over_limit: bool) -> None:
         """Nothing starts for so long. `over_limit` is a 429, as against a provider that is busy for everyone."""
-        resumed_at, until = self._paused_until, now + seconds
-        self._paused_until = self._next_start = max(resumed_at, until)
-        if now < resumed_at or not over_limit:
+        was_paused, until = now < self._paused_until, now + seconds
+        self._paused_until = self._next_start = max(self._paused_until, until)
+        if was_paused or not over_limit:
             return
         starts = [start for start in self._accepted if start > now - MEMORY_SECONDS]
         self._accepted.clear()
-        current = self.rate(now)
-        if current is None and len(starts) < MIN_SAMPLE:
+        if self.rate(now) is None and len(starts) < MIN_SAMPLE:
             return
+        sending = now - starts[0] if starts else 0
         # What a whole cycle of sending and waiting got through is a rate that the provider does accept.
-        throughput = len(starts) / max(until - starts[0], 0.01) if starts else 0
-        self._throughputs.append((now, throughput))
-        if current is None:
-            # The first guess is hopeful, because too high costs one more rejection and too low costs many seconds.
-            guess = len(starts) / max(seconds, now - starts[0], 0.01)
-        else:
-            guess = throughput if now - resumed_at < 1 else current
-        self._set_rate(now, guess * BACK_OFF, until)
+        self._throughputs.append((now, len(starts) / max(sending + seconds, 0.01)))
+        # The new rate is more hopeful, because too high costs one more rejection and too low costs many seconds.
+        hoped = len(starts) / max(sending, seconds, 0.01)
+        self._set_rate(now, min(hoped, self.rate(now) or hoped) * BACK_OFF, until)
 
     def _set_rate(self, now: float, rate: float, starting: float) -> None:
         while self._throughputs and self._throughputs[0][0] < now - MEMORY_SECONDS:

@@ -11,7 +11,7 @@ from typing import Any
 import uvloop
 from django.conf import settings
 
-from runs.engine import control, lifecycle, recovery
+from runs.engine import control, lifecycle, logs, recovery
 from runs.engine.batches.tender import Tender
 from runs.engine.calls import Caller, Overran
 from runs.engine.context import Context
@@ -152,9 +152,11 @@ class Worker:
         )
 
     async def _execute(self, run: ClaimedRun, lease: Lease, journal: Journal) -> None:
+        logs.current_run.set(run)
         self._leases[run.id, lease.token] = lease
         try:
             outcome, output = await self._outcome(Context(self, run, lease, journal), lease)
+            logs.log_ending(outcome)
             self.writer.commit_later(lease, lifecycle.finish, run.wakes, outcome, output)
         except Parked as parked:
             self.writer.commit_later(lease, lifecycle.park, run.wakes, parked)

@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmweb.cli import accounts, launch, manage, serve
+from swarmweb.cli import accounts, launch, manage, research, serve
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command("serve")(command(serve.serve))
 app.command("worker")(command(serve.worker))
 app.command("map")(command(launch.map_files))
+app.command("research")(command(research.research))
+app.command("reports")(command(research.reports))
 app.command("run")(command(launch.run_spec))
 app.command("resume")(command(launch.resume_run))
 app.command("token")(command(accounts.token))

@@ -1,0 +1,93 @@
+"""The reader that needs no model: it searches, and quotes the lines that match best."""
+
+import re
+from collections.abc import Iterator
+
+from runs.sources.browsing import find_commits
+from runs.sources.citations import Citation, Claim, check_claims
+from runs.sources.contents import Contents, open_snapshot
+from runs.sources.manifest import COMMIT, ISSUE
+from runs.sources.outline import definitions
+from runs.sources.search import Passage, search
+from runs.sources.search.terms import terms
+from runs.strategies.research.findings import Finding, ReaderReport, Reading
+from runs.strategies.research.plan import Assignment, Brief, Part, ResearchPlan
+
+BEST_PASSAGES, PART_PASSAGES = 8, 3
+# A part's reader looks this far down the whole ranking, so a part with nothing relevant yields nothing.
+DEPTH = 80
+QUOTE_LINES, QUOTE_CHARACTERS = 12, 1500
+PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc", ".org", ".pdf", ".docx")
+TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_|conftest\.)|[._](test|spec)\.\w+$|/tests\.py$")
+
+
+def extract(task: Assignment) -> ReaderReport:
+    contents, brief = open_snapshot(task.snapshot_id), task.brief
+    if brief.part == "all":
+        ranking = search(task.snapshot_id, _query(brief))
+        passages, files = ranking.passages[:BEST_PASSAGES], ranking.files
+    else:
+        passages = _passages_in(contents, brief.part, _query(brief))[:PART_PASSAGES]
+        files = list(dict.fromkeys(passage.path for passage in passages))
+    wanted = set(terms(_query(brief)))
+    checked = check_claims(task.snapshot_id, [_claim(contents, passage, wanted) for passage in passages])
+    return ReaderReport(claims=[Finding(**claim.model_dump()) for claim in checked.passed], files=files)
+
+
+def ranked_files(plan: ResearchPlan, snapshot_id: str, first: Reading) -> list[str]:
+    """The ranking for the whole question, which the first reader usually has already."""
+    if first.report and (_query(plan.briefs[0]), plan.briefs[0].part) == (plan.question, "all"):
+        return first.report.files
+    return search(snapshot_id, plan.question).files
+
+
+def part_of(path: str) -> Part:
+    if path.startswith((COMMIT, ISSUE)):
+        return "commits" if path.startswith(COMMIT) else "issues"
+    return "tests" if TEST_PATH.search(path) else "docs" if path.lower().endswith(PROSE) else "code"
+
+
+def _query(brief: Brief) -> str:
+    return brief.query or brief.question
+
+
+def _passages_in(contents: Contents, part: Part, query: str) -> list[Passage]:
+    if part == "commits":
+        return list(_commit_messages(contents, query))
+    if not any(part_of(path) == part for path in contents.documents):
+        return []
+    found = search(contents.snapshot.id, query, DEPTH, semantic=False).passages
+    return [passage for passage in found if part_of(passage.path) == part]
+
+
+def _commit_messages(contents: Contents, query: str) -> Iterator[Passage]:
+    words = " ".join(word for word in re.findall(r"\w+", query) if any(terms(word)))
+    for path in find_commits(contents, words)[:PART_PASSAGES] if words else ():
+        lines = contents.lines(path)[: 2 * QUOTE_LINES]
+        yield Passage(path=path, start_line=1, end_line=len(lines), text="\n".join(lines), score=0)
+
+
+def _claim(contents: Contents, passage: Passage, wanted: set[str]) -> Claim:
+    """Its text is only a label: the definition or heading that the quote belongs to."""
+    lines = passage.text.split("\n")
+    hits = [wanted.intersection(terms(line)) for line in lines]
+
+    def merit(start: int) -> tuple[int, bool]:
+        return len(set().union(*hits[start : start + QUOTE_LINES])), bool(hits[start])
+
+    start = max(range(len(lines)), key=merit) if len(lines) > QUOTE_LINES else 0
+    first = passage.start_line + start
+    quote = _shortened("\n".join(lines[start : start + QUOTE_LINES]), wanted)
+    names = [name for line, name in definitions(passage.path, contents.text(passage.path)) if line <= first]
+    citation = Citation(path=passage.path, start_line=first, end_line=first + QUOTE_LINES - 1, quote=quote)
+    return Claim(text=f"{names[-1]}, in {passage.path}" if names else passage.path, citations=[citation])
+
+
+def _shortened(text: str, wanted: set[str]) -> str:
+    """A paragraph of a document, or minified code, is one very long line."""
+    if len(text) <= QUOTE_CHARACTERS:
+        return text
+    words = list(re.finditer(r"\w+", text))
+    hit = next((word.start() for word in words if wanted.intersection(terms(word[0]))), 0)
+    near = [word for word in words if hit - 200 <= word.start() and word.end() <= hit - 200 + QUOTE_CHARACTERS]
+    return text[near[0].start() : near[-1].end()] if near else ""

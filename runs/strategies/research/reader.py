@@ -1,0 +1,92 @@
+"""One reader: it answers one brief, and its report is checked before anyone sees it."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from runs.agents.loop import converse
+from runs.engine.context import Context
+from runs.engine.outcomes import Outcome
+from runs.engine.programs import program
+from runs.llm.prompt import Message
+from runs.refusal import BadInput
+from runs.sources.citations import RejectedClaim, check_claims
+from runs.sources.contents import open_snapshot
+from runs.strategies.research.agents import reader_agent
+from runs.strategies.research.contract import Draft, breaches, citations_of, enforce
+from runs.strategies.research.extractive import extract
+from runs.strategies.research.findings import Finding, ReaderReport
+from runs.strategies.research.judge import judge
+from runs.strategies.research.plan import Assignment, ResearchPlan
+
+OPENING_TOOLS = ("read_file", "outline")
+
+
+@program("reader")
+async def run_reader(ctx: Context) -> Outcome:
+    task = Assignment.model_validate(ctx.run.spec)
+    plan = await ctx.plan(task.research_id, ResearchPlan)
+    if plan.reader is None:
+        return Outcome(await ctx.step("extract", lambda: extract(task).model_dump(), request=task.brief.question))
+    return Outcome((await _read(ctx, plan, task)).model_dump())
+
+
+async def _read(ctx: Context, plan: ResearchPlan, task: Assignment) -> ReaderReport:
+    assert plan.reader
+    contract = task.brief.contract
+    rejected: dict[str, RejectedClaim] = {}  # From every draft: withdrawing a false claim does not hide it.
+
+    async def check(answer: Any) -> str:
+        draft = Draft.model_validate(answer)
+        checked = await ctx.read(lambda: check_claims(task.snapshot_id, draft.claims))
+        rejected.update({claim.model_dump_json(): claim for claim in checked.rejected})
+        return breaches(contract, draft, checked)
+
+    agent = replace(reader_agent(plan.reader, contract, plan.max_turns, task.snapshot_id), check=check)
+    brief = task.brief.question
+    narrowed = "" if brief == plan.question else f"\n\nYour brief: {brief}"
+    talk = await converse(ctx, agent, f"Question: {plan.question}{narrowed}")
+
+    draft = Draft.model_validate(talk.answer)
+    checked = await ctx.read(lambda: check_claims(task.snapshot_id, draft.claims))
+    claims, unsupported = [Finding(**claim.model_dump()) for claim in checked.passed], list[RejectedClaim]()
+    if plan.judge and claims:
+        claims, unsupported = await judge(ctx, plan.judge, claims)
+
+    def finish() -> ReaderReport:
+        opened = _texts(task.snapshot_id, _opened_paths(talk.messages))
+        cited = _texts(task.snapshot_id, [citation.path for citation in citations_of(draft.claims)])
+        seen = [*(opened | cited).values(), *_tool_results(talk.messages)]
+        report = enforce(contract, draft, claims, [*rejected.values(), *unsupported], seen)
+        report.files = list(opened)
+        return report
+
+    report = await ctx.read(finish)
+    report.moved, report.short_of, report.verdict.breach = checked.moved, talk.short_of, talk.breach
+    report.verdict.state = "breached" if talk.breach else "repaired" if talk.retries else "kept"
+    return report
+
+
+def _blocks(messages: list[Message], block_type: str) -> Iterator[dict[str, Any]]:
+    for message in messages:
+        if isinstance(message["content"], list):
+            yield from (block for block in message["content"] if block.get("type") == block_type)
+
+
+def _opened_paths(messages: list[Message]) -> list[str]:
+    inputs = [use.get("input") for use in _blocks(messages, "tool_use") if use.get("name") in OPENING_TOOLS]
+    return [str(given.get("path")) for given in inputs if isinstance(given, dict)]
+
+
+def _tool_results(messages: list[Message]) -> list[str]:
+    return [result["content"] for result in _blocks(messages, "tool_result") if not result.get("is_error")]
+
+
+def _texts(snapshot_id: str, paths: list[str]) -> dict[str, str]:
+    """Those of the paths that exist."""
+    contents, texts = open_snapshot(snapshot_id), {}
+    for path in dict.fromkeys(paths):
+        with contextlib.suppress(BadInput):
+            texts[path] = contents.text(path)
+    return texts

@@ -14,6 +14,8 @@ class Dataset(models.Model):
     columns = JSONText(default=list)
     id_column = models.TextField(blank=True)
     column_bytes = JSONText(default=dict, help_text="[total, largest] by column, so that a quote reads no item.")
+    notes = JSONText(default=list, help_text="What the import left out or had to assume.")
+    listed = models.BooleanField(default=True, help_text="False for a trial's sample or a recipe's examples.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

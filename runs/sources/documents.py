@@ -22,12 +22,17 @@ def document_text(name: str, data: bytes) -> str:
 
 
 def decode_text(name: str, data: bytes) -> str:
+    return open_text(name, data).read()
+
+
+def open_text(name: str, data: bytes) -> io.TextIOWrapper:
+    """Decodes as it is read, with line ends as they were saved."""
     import chardet
 
-    try:
-        return data.decode(chardet.detect(data, max_bytes=len(data) or 1)["encoding"] or "utf-8")
-    except UnicodeDecodeError:
-        raise BadInput(f"{name} is not a text file.") from None
+    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None)["encoding"]
+    if encoding is None:
+        raise BadInput(f"{name} is not a text file.")
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
 
 def _pdf_text(name: str, data: bytes) -> str:

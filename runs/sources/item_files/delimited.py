@@ -1,0 +1,70 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from runs.refusal import BadInput
+from runs.sources.columns import is_familiar
+from runs.sources.documents import open_text
+from runs.sources.item_files.own_exports import restore_formulas
+from runs.sources.item_files.rows import MAX_BYTES, Reading, Row, Upload
+from runs.sources.item_files.tables import SAMPLE_LINES, Line, filled_lines, header_index, table_rows
+
+SEPARATORS = ",;\t|"
+NO_SEPARATOR = "\x1f"
+SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+SAMPLE_CHARACTERS = 500_000
+csv.field_size_limit(MAX_BYTES)
+
+
+def delimited_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
+    file = open_text(upload.name, upload.data)
+    head = file.readlines(SAMPLE_CHARACTERS)
+    if head and (declared := SEP_LINE.fullmatch(head[0])):
+        separator, head[0] = declared[1], "\n"
+    else:
+        separator = max(SEPARATORS + NO_SEPARATOR, key=lambda candidate: _fit(_sample(head, candidate)))
+    lines = _lines(upload.name, chain(head, file), separator, _is_spaced(_sample(head, separator)))
+    return restore_formulas(table_rows(upload.name, "line", lines, reading))
+
+
+def _lines(name: str, text: Iterable[str], separator: str, spaced: bool, strict: bool = True) -> Iterator[Line]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=spaced, strict=strict)
+    start = 1
+    try:
+        for cells in reader:
+            yield Line(start, cells)
+            start = reader.line_num + 1
+    except csv.Error:
+        raise BadInput(
+            f"{name}, line {start}: a cell starts with a quotation mark but does not end with one. "
+            "Close it, and double each quotation mark inside it."
+        ) from None
+
+
+def _sample(head: list[str], separator: str) -> list[Line]:
+    lines = _lines("", io.StringIO("".join(head), newline=""), separator, spaced=False, strict=False)
+    return list(islice(filled_lines(lines), SAMPLE_LINES))
+
+
+def _fit(sample: list[Line]) -> tuple[float, ...]:
+    """The right separator splits the header, and splits the lines below it alike."""
+    if not sample:
+        return ()
+    header, *body = sample[header_index(sample) :]
+    width = len(header.cells)
+    widths = Counter(len(line.cells) for line in body)
+    alike = widths[width] / len(body) if body else 1
+    above = len(sample) - len(body) - 1
+    has_familiar_name = any(map(is_familiar, header.filled))
+    return has_familiar_name, width > 1 and alike > 0.5, width > 1 and not above, alike, -above, width
+
+
+def _is_spaced(sample: list[Line]) -> bool:
+    """As in `id, text`, typed by hand with a space after every separator."""
+    table = sample[header_index(sample) :]
+    return len(table) > 1 and all(line.cells[1:] and line.cells[1].startswith(" ") for line in table[:2])

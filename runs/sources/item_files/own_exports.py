@@ -1,0 +1,46 @@
+"""What an export does to keep a spreadsheet safe and whole, and how an import undoes it.
+
+Only a file with the export's own columns is restored, so that an apostrophe in any other file stays.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from runs.sources.item_files.rows import Row
+
+RESULT_COLUMNS = ("result_rank", "result_status", "result_reason", "result_worker", "result_corrected")
+FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
+NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?", re.ASCII)
+CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+
+
+def defuse_formula(text: str) -> str:
+    return "'" + text if FORMULA.match(text) and not NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def continuation(column: str, number: int) -> str:
+    return f"{column} (continued {number})"
+
+
+def restore_formulas(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        if _is_exported(row):
+            row = Row(row.place, {_restored(name): _restored(text) for name, text in row.fields.items()})
+        yield row
+
+
+def rejoin_long_cells(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        if _is_exported(row):
+            for name in [name for name in row.fields if name.endswith(")")]:
+                if (part := CONTINUED.fullmatch(name)) and part[1] in row.fields:
+                    row.fields[part[1]] += row.fields.pop(name)
+        yield row
+
+
+def _is_exported(row: Row) -> bool:
+    return RESULT_COLUMNS[0] in row.fields and RESULT_COLUMNS[1] in row.fields
+
+
+def _restored(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text

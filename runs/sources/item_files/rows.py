@@ -1,0 +1,64 @@
+"""What every reader takes and gives."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from runs.refusal import BadInput
+
+MAX_BYTES = 250 * 2**20
+MAX_COLUMNS = 2000
+MAX_PROBLEMS = 20
+PASTED = "Pasted lines"
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    fields: dict[str, Any]
+
+
+@dataclass
+class Reading:
+    """What one import has met so far. Notes tell what was left out; problems refuse the import, all in one message."""
+
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    unpacked_bytes: int = 0
+
+    def problem(self, sentence: str) -> None:
+        if len(self.problems) == MAX_PROBLEMS:
+            raise BadInput(f"{' '.join(self.problems)} There are more problems after these.")
+        self.problems.append(sentence)
+
+    def refuse_problems(self) -> None:
+        if self.problems:
+            raise BadInput(" ".join(self.problems))
+
+
+def check_size(size: int, what: str = "The upload is") -> None:
+    if size > MAX_BYTES:
+        raise BadInput(f"{what} {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES // 2**20} MB.")
+
+
+def check_width(place: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise BadInput(f"{place} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A repeated name becomes “Comment (2)”, “Comment (3)” and so on."""
+    taken: dict[str, int] = {}
+    for name in names:
+        free = name
+        while free in taken:
+            taken[name] += 1
+            free = f"{name} ({taken[name]})"
+        taken[free] = 1
+    return list(taken)

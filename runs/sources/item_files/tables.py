@@ -1,0 +1,97 @@
+"""From the cells of a CSV file or a sheet to rows: finds the header, and leaves out what is not data."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from runs.sources.columns import is_familiar
+from runs.sources.item_files.rows import Reading, Row, check_width, distinct
+
+SAMPLE_LINES = 50
+MAX_TITLE_LINES = 20
+MAX_NAME_LENGTH = 200
+FIGURE = re.compile(r"[\d\s.,:/+%$€£TZ-]*\d[\d\s.,:/+%$€£TZ-]*")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if cell.strip()]
+
+
+def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
+    return (line for line in lines if any(map(str.strip, line.cells)))
+
+
+def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) -> Iterator[Row]:
+    """`unit` is what the source calls a line, so that a place reads “a.csv, line 3” or “a.xlsx, row 3”."""
+    lines = filled_lines(lines)
+    sample = list(islice(lines, SAMPLE_LINES))
+    if not sample:
+        return
+    start = header_index(sample)
+    header = _names(sample[start].cells)
+    check_width(source, len(header))
+    reading.notes += _notes(source, unit, sample, start)
+    names = distinct(name or f"Column {number}" for number, name in enumerate(header, 1))
+    unnamed = [names[index] for index, name in enumerate(header) if not name]
+    width, first = len(header), header[0]
+    for number, cells in chain(sample[start + 1 :], lines):
+        place = f"{source}, {unit} {number}"
+        if width > 1 and first in cells[0] and _names(cells)[:width] == header:
+            continue
+        if len(cells) > width and any(map(str.strip, cells[width:])):
+            reading.problem(f"{place} has {len(cells)} cells, but the header has {width}.")
+            continue
+        fields = dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
+        for name in unnamed:
+            if not fields[name].strip():
+                del fields[name]
+        yield Row(place, fields)
+
+
+def header_index(sample: list[Line]) -> int:
+    candidates = range(min(len(sample) - 1, MAX_TITLE_LINES))
+    return next((index for index in candidates if not _is_title(sample[index], sample[index + 1 :])), 0)
+
+
+def _is_title(line: Line, below: list[Line]) -> bool:
+    filled = line.filled
+    if any(map(is_familiar, filled)):
+        return False
+    widths = sorted(len(other.filled) for other in below)
+    usual_width = widths[len(widths) // 2]
+    if len(filled) == 1 and usual_width > 1:
+        names_all_but_an_index = usual_width == 2 and line.cells[1:2] == filled and not _could_be_header(below[0])
+        return not names_all_but_an_index
+    header = next((other for other in below[:MAX_TITLE_LINES] if _could_be_header(other, usual_width)), None)
+    if header is None:
+        return False
+    if len(filled) == 1:
+        return is_familiar(header.filled[0])
+    is_caption = filled[0].endswith(":") or not _could_be_header(line)
+    if len(filled) < len(header.filled):
+        return is_caption or 2 * len(filled) <= len(header.filled) or any(map(is_familiar, header.filled))
+    return is_caption and any(map(is_familiar, header.filled))
+
+
+def _could_be_header(line: Line, width: int = 1) -> bool:
+    names = line.filled
+    return len(names) >= width and not any(len(name) > MAX_NAME_LENGTH or FIGURE.fullmatch(name) for name in names)
+
+
+def _names(cells: list[str]) -> list[str]:
+    # Files that were joined end to end have a byte-order mark before each header.
+    return [cell.lstrip("\ufeff").strip() for cell in cells]
+
+
+def _notes(source: str, unit: str, sample: list[Line], start: int) -> Iterator[str]:
+    header = sample[start]
+    if start:
+        yield f"{source}: the header is {unit} {header.number}. What is above it was taken as a title."
+    if not _could_be_header(header):
+        yield f"{source}: {unit} {header.number} was taken as the header. If it is an item, add a header above it."

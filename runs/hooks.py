@@ -19,3 +19,7 @@ RUN_PANELS = Hook()
 KEPT_RUNS = Hook()
 # (root id) -> [], to remove what points at a job that is about to be deleted.
 BEFORE_DELETING_JOB = Hook()
+# (user, corrections.Case) -> the names of the goldens that now hold the item.
+KEEP_AS_TEST = Hook()
+# (user, corrections.Case) -> the names of the goldens that held an item with the same text, and no longer do.
+FORGET_TEST = Hook()

@@ -2,12 +2,14 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import File, Router, Schema, UploadedFile
+from ninja import File, Form, Router, Schema, UploadedFile
 
 from runs.api.common import ApiRequest, Problem, paged
 from runs.models import Dataset, Item
 from runs.models.access import visible_datasets
-from runs.service.uploads import import_files
+from runs.service.uploads import import_files, import_project
+from runs.sources.datasets import text_columns
+from runs.sources.project_items import Unit
 
 router = Router(tags=["Datasets"])
 
@@ -17,6 +19,19 @@ class DatasetOut(Schema):
     name: str
     count: int
     columns: list[str]
+    id_column: str
+    text_columns: list[str]
+    notes: list[str]
+
+    @staticmethod
+    def resolve_text_columns(dataset: Dataset) -> list[str]:
+        return text_columns(dataset)
+
+
+class FromProject(Schema):
+    project: str
+    unit: Unit = "files"
+    glob: str = ""
 
 
 class ItemOut(Schema):
@@ -25,14 +40,21 @@ class ItemOut(Schema):
 
 
 @router.post("/datasets", response={200: DatasetOut, 422: Problem})
-def upload(request: ApiRequest, files: File[list[UploadedFile]]) -> Dataset:
-    return import_files(request.auth, files)
+def upload(request: ApiRequest, files: File[list[UploadedFile]], id_column: Form[str | None] = None) -> Dataset:
+    """Without `id_column`, the id column is found by its name. An empty one numbers the items."""
+    return import_files(request.auth, files, id_column)
+
+
+@router.post("/datasets/from-project", response={200: DatasetOut, 422: Problem})
+def from_project(request: ApiRequest, source: FromProject) -> Dataset:
+    """One item for each of a project's files or Python functions."""
+    return import_project(request.auth, source.project, source.unit, source.glob)
 
 
 @router.get("/datasets", response=list[DatasetOut])
 @paged
 def list_datasets(request: ApiRequest) -> QuerySet[Dataset]:
-    return visible_datasets(request.auth)
+    return visible_datasets(request.auth).filter(listed=True)
 
 
 @router.get("/datasets/{dataset_id}/items", response=list[ItemOut])

@@ -3,7 +3,7 @@ from runs.models.alert import CapAlert
 from runs.models.batch import Batch, BatchState
 from runs.models.budget import Budget
 from runs.models.caps import CapChange, Caps
-from runs.models.dataset import Dataset, Item
+from runs.models.dataset import Dataset, DatasetOrigin, Item
 from runs.models.job import Job, JobSource
 from runs.models.pattern import Lesson, Pattern
 from runs.models.people import Restriction, Role, Viewer
@@ -11,6 +11,7 @@ from runs.models.pricing import ModelAlias, ModelPrice
 from runs.models.project import Blob, Project, Snapshot, StoredIndex
 from runs.models.recipe import SavedRecipe
 from runs.models.result import Result
+from runs.models.review import Correction, Ordering
 from runs.models.role import SwarmRole
 from runs.models.run import Run, Status
 from runs.models.savings import RecipeUse, Saving, TextVector
@@ -26,13 +27,16 @@ __all__ = [
     "CapAlert",
     "CapChange",
     "Caps",
+    "Correction",
     "Dataset",
+    "DatasetOrigin",
     "Item",
     "Job",
     "JobSource",
     "Lesson",
     "ModelAlias",
     "ModelPrice",
+    "Ordering",
     "Pattern",
     "Project",
     "RecipeUse",

@@ -97,7 +97,8 @@ def visible_runs(user: User) -> QuerySet[Run]:
 
 
 def visible_datasets(user: User) -> QuerySet[Dataset]:
-    return visible_sources(user, Dataset.objects.filter(count__gt=0))
+    datasets = visible_sources(user, Dataset.objects.filter(count__gt=0))
+    return datasets if is_admin(user) else datasets.exclude(origins__source__in=_closed_sources(user))
 
 
 def visible_projects(user: User) -> QuerySet[Project]:

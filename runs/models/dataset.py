@@ -37,3 +37,10 @@ class Item(models.Model):
             models.UniqueConstraint(fields=["dataset", "position"], name="one_item_per_position"),
             models.UniqueConstraint(fields=["dataset", "item_id"], name="one_item_per_id"),
         ]
+
+
+class DatasetOrigin(models.Model):
+    """A project or dataset that this one was copied from. Whoever may not see the origin may not see the copy."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="origins")
+    source = models.CharField(max_length=240, db_index=True)

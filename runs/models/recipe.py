@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from runs.models.fields import JSONText
@@ -6,6 +7,7 @@ from runs.models.fields import JSONText
 class SavedRecipe(models.Model):
     name = models.SlugField(unique=True, help_text="What launches and the command line call it.")
     body = JSONText("recipe")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         ordering = ["name"]

@@ -1,6 +1,6 @@
 """What is kept of a launch beside its runs, so that visibility and costs follow it."""
 
-from runs.models import Caps, Job, JobSource, Run
+from runs.models import Caps, Dataset, DatasetOrigin, Job, JobSource, Run
 from runs.models.people import source_key
 from runs.refusal import BadInput
 from runs.strategies.swarm import Proposal
@@ -21,7 +21,9 @@ def record_job(root: Run, proposal: Proposal) -> None:
         launched_at=root.created_at,
     )
     inherited = JobSource.objects.filter(job_id__in=runs).values_list("source", flat=True)
-    JobSource.objects.bulk_create(JobSource(job=job, source=key) for key in {*map(source_key, sources), *inherited})
+    origins = DatasetOrigin.objects.filter(dataset__in=[source for source in sources if isinstance(source, Dataset)])
+    keys = {*map(source_key, sources), *inherited, *origins.values_list("source", flat=True)}
+    JobSource.objects.bulk_create(JobSource(job=job, source=key) for key in keys)
 
 
 def require_resumable(root: Run) -> None:

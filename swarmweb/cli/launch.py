@@ -7,27 +7,30 @@ from swarmweb.cli.common import Cap, Json
 
 
 def map_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV or JSON Lines.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="CSV, xlsx, JSON, documents, or a zip or folder of them.")
+    ],
     recipe: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A saved recipe, or a .json or .toml file.")],
     cap: Cap = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every ranked row, as JSON Lines.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every row as .csv, .xlsx or .jsonl.")] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="Default: found by name. '' numbers.")] = None,
+    column: Annotated[list[str] | None, typer.Option(metavar="NAME", help="What a worker sees. Repeatable.")] = None,
+    batch: Annotated[bool, typer.Option("--batch", help="No hurry: half price, in up to a day.")] = False,
+    reuse: Annotated[bool, typer.Option(help="Take earlier answers for items that have not changed.")] = True,
     json: Json = False,
 ) -> None:
     """Map-reduce the items in these files."""
-    from runs.service.exports import check_export_path, export_results
+    from runs.service.exports import check_export_path
     from runs.service.quotes import parse_spec
-    from runs.service.uploads import import_paths
-    from runs.sources.spec_files import read_spec_file
-    from swarmweb.accounts.people import first_admin
     from swarmweb.cli.following import launch_and_follow, report
+    from swarmweb.cli.map_files import read_items, read_recipe, write_results
 
     if out:
-        check_export_path(out)
-    body = read_spec_file(Path(recipe)) if Path(recipe).suffix else recipe
-    dataset = import_paths(first_admin(), files)
-    run = launch_and_follow(parse_spec({"kind": "map", "dataset": dataset.id, "recipe": body, "cap_usd": cap}))
-    if out:
-        export_results(run, out)
+        check_export_path(out, files)
+    spec = {"kind": "map", "recipe": read_recipe(recipe, Path()), "cap_usd": cap, "batch": batch, "reuse": reuse}
+    run = launch_and_follow(parse_spec(spec | {"dataset": read_items(files, id_column), "columns": column or []}))
+    if out and run.output:
+        write_results(run, out)
     report(run, json)
 
 
@@ -38,8 +41,9 @@ def run_spec(
     from runs.service.quotes import parse_spec
     from runs.sources.spec_files import read_spec_file
     from swarmweb.cli.following import launch_and_follow, report
+    from swarmweb.cli.map_files import with_files_read
 
-    report(launch_and_follow(parse_spec(read_spec_file(spec_file))), json)
+    report(launch_and_follow(parse_spec(with_files_read(read_spec_file(spec_file), spec_file.parent))), json)
 
 
 def resume_run(run_id: Annotated[str, typer.Argument(metavar="RUN_ID")], cap: Cap = None, json: Json = False) -> None:

@@ -45,7 +45,7 @@ def _sheets(upload: Upload) -> dict[str, list[Line]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(upload.data))
         padding = _zero_padding(zipfile.ZipFile(io.BytesIO(upload.data)))
         sheets = {
-            sheet.name: _lines(book.get_sheet_by_name(sheet.name), padding.get(sheet.name, {}))
+            sheet.name: _lines(book.get_sheet_by_name(sheet.name, load_merged_cells=False), padding.get(sheet.name, {}))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }

@@ -36,7 +36,7 @@ def rank(
         other = best.get(answer.item_id)
         best[answer.item_id] = min(answer, other, key=_preference) if other else answer
     rows = [best.get(item_id) or Answer(item_id, "missing", reason=why_missing or "It never ran.") for item_id in items]
-    rows.sort(key=lambda row: (STATUSES.index(row.status), _order(row.item_id), row.item_id))
+    rows.sort(key=lambda row: (STATUSES.index(row.status), sort_key(row.item_id), row.item_id))
     done = [row for row in rows if row.status == "done"]
     for key in reversed(reduce.sort):
         done = _sorted_by(done, items, key)
@@ -60,11 +60,11 @@ def _preference(answer: Answer) -> tuple[int, bytes, str, str]:
     return STATUSES.index(answer.status), fields, answer.reason, answer.child_id or ""
 
 
-def _value(row: Answer, items: Mapping[str, Columns], name: str) -> Any:
+def value_of(row: Answer, items: Mapping[str, Columns], name: str) -> Any:
     return row.fields[name] if row.fields and name in row.fields else items[row.item_id].get(name)
 
 
-def _order(value: Any) -> tuple[int, Any]:
+def sort_key(value: Any) -> tuple[int, Any]:
     """Numbers, typed or written as text, sort by size and before all other text."""
     if isinstance(value, int | float):
         return 0, value
@@ -75,13 +75,13 @@ def _order(value: Any) -> tuple[int, Any]:
 def _sorted_by(rows: list[Answer], items: Mapping[str, Columns], key: str) -> list[Answer]:
     """A stable sort. Rows with no value come last in either direction."""
     name = key.removeprefix("-")
-    valued = [(_value(row, items, name), row) for row in rows]
-    present = [(_order(value), row) for value, row in valued if value not in (None, "")]
+    valued = [(value_of(row, items, name), row) for row in rows]
+    present = [(sort_key(value), row) for value, row in valued if value not in (None, "")]
     present.sort(key=lambda pair: pair[0], reverse=key.startswith("-"))
     return [row for _, row in present] + [row for value, row in valued if value in (None, "")]
 
 
 def _bucket(rows: list[Answer], items: Mapping[str, Columns], name: str) -> dict[str, int]:
-    values = (_value(row, items, name) for row in rows)
+    values = (value_of(row, items, name) for row in rows)
     counts = Counter(as_text(part) for value in values for part in (value if isinstance(value, list) else [value]))
-    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], _order(pair[0]), pair[0])))
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], sort_key(pair[0]), pair[0])))

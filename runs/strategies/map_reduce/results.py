@@ -9,6 +9,7 @@ from runs.models.bulk import insert_rows
 from runs.models.fields import to_json
 from runs.models.run import subtree
 from runs.strategies.map_reduce.forecast import message_bytes
+from runs.strategies.map_reduce.orderings import store_orderings
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, rank, summarise
 from runs.strategies.map_reduce.reuse import reuse_key

@@ -1,0 +1,190 @@
+"""A map's results, sorted, filtered and corrected, for the page, the API and exports."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from runs.models import Correction, Item, Result, Run
+from runs.models.fields import to_json
+from runs.refusal import BadInput
+from runs.sources.datasets import as_text
+from runs.strategies.map_reduce.orderings import ITEM_ID, STATUS, VALUE_LENGTH, ascending, group_names, table_columns
+from runs.strategies.map_reduce.plan import MapPlan
+
+ItemStatus = Literal["done", "dropped", "missing"]
+ROWS_AT_ONCE = 1000
+
+
+class Selection(BaseModel):
+    status: ItemStatus | None = None
+    corrected: bool = False
+    where: list[str] = Field([], max_length=10, description="`field=value`. All must hold.")
+    q: str = Field("", max_length=200, description="Text that the item contains.")
+    sort: str = Field("", description="A field, `item_id` or `rank`; a leading minus sorts downwards.")
+
+
+class Groups(NamedTuple):
+    values: list[str]
+    ranks: list[list[int]]
+
+
+@dataclass(frozen=True, slots=True)
+class ResultRow:
+    rank: int
+    item_id: str
+    status: str
+    reason: str
+    worker: str
+    run_id: str | None
+    item: dict[str, Any]
+    answered: dict[str, Any] | None
+    corrected: dict[str, Any]
+    use: str
+
+    @property
+    def fields(self) -> dict[str, Any] | None:
+        return (self.answered or {}) | self.corrected if self.corrected else self.answered
+
+
+def map_plan(run: Run) -> MapPlan:
+    if run.kind != "map":
+        raise BadInput(f"Run {run.id} is not a map, so it has no table of results.")
+    return MapPlan.model_validate(run.spec)
+
+
+class ResultTable(Sequence[ResultRow]):
+    """Only the rows that are asked for are read, so a page of it costs the same at any depth."""
+
+    def __init__(self, run: Run, selection: Selection | None = None) -> None:
+        self.run = run
+        self.plan = map_plan(run)
+        self.columns = table_columns(self.plan)
+        self.selection = selection or Selection()
+        self._groups: dict[str, Groups] = {}
+
+    def __len__(self) -> int:
+        return len(self.ranks)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rows(self.ranks[index]) if isinstance(index, slice) else self._rows([self.ranks[index]])[0]
+
+    def __iter__(self) -> Iterator[ResultRow]:
+        for start in range(0, len(self), ROWS_AT_ONCE):
+            yield from self[start : start + ROWS_AT_ONCE]
+
+    @cached_property
+    def ranks(self) -> Sequence[int]:
+        if not self.run.output:
+            return []
+        order = self._order()
+        if not (filters := list(self._filters())):
+            return order
+        return list(filter(set(filters[0]).intersection(*filters[1:]).__contains__, order))
+
+    @cached_property
+    def corrections(self) -> dict[int, Correction]:
+        """By the item's row id."""
+        return {correction.item_id: correction for correction in self.run.corrections.all()}
+
+    def counts(self, column: str) -> list[tuple[str, int]]:
+        """Corrections included, commonest first."""
+        values, ranks = self._grouped(column)
+        counts = [(value, len(group)) for value, group in zip(values, ranks, strict=True) if group]
+        return sorted(counts, key=lambda pair: -pair[1])
+
+    def _order(self) -> Sequence[int]:
+        every = range(1, self.plan.total + 1)
+        name, downwards = self.selection.sort.removeprefix("-"), self.selection.sort.startswith("-")
+        if name == "" or (name == "rank" and name not in self.columns):
+            return every[::-1] if downwards else every
+        values, groups = self._grouped(self._column(name))
+        groups = groups[: len(groups) - (values[-1:] == [""])]
+        # Rows with no value come last in either direction.
+        return list(dict.fromkeys(chain(chain.from_iterable(reversed(groups) if downwards else groups), every)))
+
+    def _filters(self) -> Iterator[Sequence[int]]:
+        selection = self.selection
+        if selection.status:
+            yield self._ranks_with(STATUS, selection.status)
+        if selection.corrected:
+            yield [rank for rank, _, _ in self._corrected_rows]
+        for condition in selection.where:
+            name, _, value = condition.partition("=")
+            yield self._ranks_with(self._column(name), value)
+        if text := selection.q.strip():
+            yield self._ranks_containing(text)
+
+    def _ranks_with(self, column: str, value: str) -> list[int]:
+        values, ranks = self._grouped(column)
+        return ranks[values.index(value[:VALUE_LENGTH])] if value[:VALUE_LENGTH] in values else []
+
+    def _ranks_containing(self, text: str) -> list[int]:
+        # Items are stored as JSON, so a match may be a column's name. Only then must the values be read.
+        items = Item.objects.filter(dataset_id=self.plan.dataset, fields__icontains=to_json(text)[1:-1])
+        results = self.run.results.filter(item__in=items.values("id")).order_by()
+        first, needle = items.values_list("fields", flat=True).first() or {}, text.casefold()
+        if not any(needle in name.casefold() for name in first):
+            return list(results.values_list("rank", flat=True))
+        return [
+            rank
+            for rank, fields in results.values_list("rank", "item__fields").iterator()
+            if any(needle in as_text(value).casefold() for value in fields.values())
+        ]
+
+    def _column(self, name: str) -> str:
+        if name in self.columns:
+            return name
+        if name == "item_id":
+            return ITEM_ID
+        raise BadInput(f"Results are sorted and filtered by item_id, {', '.join(self.columns)}; not by “{name}”.")
+
+    def _grouped(self, column: str) -> Groups:
+        if column not in self._groups:
+            stored = self.run.orderings.filter(column=column).values_list("values", "ranks").first()
+            groups = self._groups[column] = Groups(*stored or ([], []))
+            for rank, answered, corrected in self._corrected_rows:
+                if column in corrected:
+                    _move(groups, rank, None if answered is None else [answered.get(column)], corrected[column])
+        return self._groups[column]
+
+    @cached_property
+    def _corrected_rows(self) -> list[tuple[int, dict[str, Any] | None, dict[str, Any]]]:
+        rows = self.run.results.filter(item__in=self.run.corrections.values("item")).order_by()
+        return [
+            (rank, answered, self.corrections[item].fields)
+            for rank, item, answered in rows.values_list("rank", "item", "fields")
+            if item in self.corrections
+        ]
+
+    def _rows(self, ranks: Sequence[int]) -> list[ResultRow]:
+        names = ("rank", "item__item_id", "status", "reason", "worker", "child", "item__fields", "fields", "item")
+        rows = {}
+        for *stored, item in Result.objects.filter(run=self.run, rank__in=list(ranks)).order_by().values_list(*names):
+            correction = self.corrections.get(item)
+            changes = (correction.fields, correction.use) if correction else ({}, "")
+            rows[stored[0]] = ResultRow(*stored, *changes)  # type: ignore[call-arg,arg-type]
+        return [rows[rank] for rank in ranks]
+
+
+def _move(groups: Groups, rank: int, old: list[Any] | None, new: Any) -> None:
+    """`old` holds the answer's value, or is None if there was no answer."""
+    for name in group_names(old[0]) if old else []:
+        ranks = _group(groups, name)
+        place = bisect_left(ranks, rank)
+        if ranks[place : place + 1] == [rank]:
+            del ranks[place]
+    for name in group_names(new):
+        insort(_group(groups, name), rank)
+
+
+def _group(groups: Groups, name: str) -> list[int]:
+    place = bisect_left(groups.values, ascending(name), key=ascending)
+    if groups.values[place : place + 1] != [name]:
+        groups.values.insert(place, name)
+        groups.ranks.insert(place, [])
+    return groups.ranks[place]

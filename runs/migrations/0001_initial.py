@@ -127,18 +127,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='SavedRecipe',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.SlugField(help_text='What launches and the command line call it.', unique=True)),
-                ('body', runs.models.fields.JSONText(verbose_name='recipe')),
-            ],
-            options={
-                'verbose_name': 'recipe',
-                'ordering': ['name'],
-            },
-        ),
-        migrations.CreateModel(
             name='SavedSkill',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -289,12 +277,22 @@ class Migration(migrations.Migration):
                 ('columns', runs.models.fields.JSONText(default=list)),
                 ('id_column', models.TextField(blank=True)),
                 ('column_bytes', runs.models.fields.JSONText(default=dict, help_text='[total, largest] by column, so that a quote reads no item.')),
+                ('notes', runs.models.fields.JSONText(default=list, help_text='What the import left out or had to assume.')),
+                ('listed', models.BooleanField(default=True, help_text="False for a trial's sample or a recipe's examples.")),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='datasets', to=settings.AUTH_USER_MODEL)),
             ],
             options={
                 'ordering': ['-created_at'],
             },
+        ),
+        migrations.CreateModel(
+            name='DatasetOrigin',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(db_index=True, max_length=240)),
+                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='origins', to='runs.dataset')),
+            ],
         ),
         migrations.CreateModel(
             name='Item',
@@ -392,6 +390,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Ordering',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('column', models.TextField()),
+                ('values', runs.models.fields.JSONText(help_text='Ascending, with the empty value last.')),
+                ('ranks', runs.models.fields.JSONText(help_text='A list for each value.')),
+                ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='orderings', to='runs.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Correction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('fields', runs.models.fields.JSONText(default=dict)),
+                ('use', models.CharField(blank=True, choices=[('', 'None'), ('example', 'Example'), ('test', 'Test')], max_length=8)),
+                ('changed_at', models.DateTimeField(auto_now=True)),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('item', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='runs.item')),
+                ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='corrections', to='runs.run')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Batch',
             fields=[
                 ('id', models.CharField(default=runs.models.fields.new_id, max_length=20, primary_key=True, serialize=False)),
@@ -440,6 +460,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['rank'],
+            },
+        ),
+        migrations.CreateModel(
+            name='SavedRecipe',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.SlugField(help_text='What launches and the command line call it.', unique=True)),
+                ('body', runs.models.fields.JSONText(verbose_name='recipe')),
+                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'recipe',
+                'ordering': ['name'],
             },
         ),
         migrations.CreateModel(
@@ -590,9 +623,21 @@ class Migration(migrations.Migration):
             model_name='run',
             constraint=models.CheckConstraint(condition=models.Q(('cost__gte', 0), ('held__gte', 0)), name='run_money_not_negative'),
         ),
+        migrations.AddConstraint(
+            model_name='ordering',
+            constraint=models.UniqueConstraint(fields=('run', 'column'), name='one_ordering_per_column'),
+        ),
+        migrations.AddConstraint(
+            model_name='correction',
+            constraint=models.UniqueConstraint(fields=('run', 'item'), name='one_correction_per_item'),
+        ),
         migrations.AddIndex(
             model_name='batch',
             index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='batch_open'),
+        ),
+        migrations.AddIndex(
+            model_name='result',
+            index=models.Index(fields=['run', 'item'], name='result_of_item'),
         ),
         migrations.AddIndex(
             model_name='result',

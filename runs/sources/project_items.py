@@ -5,9 +5,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Literal
 
-from pathspec import GitIgnoreSpec
-
 from runs.refusal import BadInput
+from runs.sources.browsing import matching_paths
 from runs.sources.contents import Contents, split_lines
 from runs.sources.item_files import Reading, Row
 from runs.sources.item_files.rows import distinct
@@ -18,17 +17,13 @@ FILES_AT_ONCE = 200
 
 
 def project_rows(contents: Contents, unit: Unit, glob: str, reading: Reading) -> Iterator[Row]:
-    try:
-        wanted = GitIgnoreSpec.from_lines([glob.strip() or "*"])
-    except ValueError:
-        raise BadInput(f"“{glob}” is not a valid file pattern.") from None
-    paths = [path for path in wanted.match_files(contents.paths) if unit == "files" or str(path).endswith(".py")]
-    if skipped := list(map(str, wanted.match_files(contents.manifest.skipped))):
+    paths = [path for path in matching_paths(contents, glob) if unit == "files" or path.endswith(".py")]
+    if skipped := list(contents.manifest.skipped):
         reading.notes.append(f"The snapshot left out {len(skipped):,} paths, such as {', '.join(skipped[:3])}.")
     if not paths:
         raise BadInput(f"No {'Python ' * (unit == 'functions')}file of the project matches “{glob or '*'}”.")
     for start in range(0, len(paths), FILES_AT_ONCE):
-        some = list(map(str, paths[start : start + FILES_AT_ONCE]))
+        some = paths[start : start + FILES_AT_ONCE]
         for path, data in zip(some, contents.read_all(some, remember=False), strict=True):
             if unit == "files":
                 yield Row(path, {"id": path, "file": path, "text": data.decode()})

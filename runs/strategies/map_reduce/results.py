@@ -47,6 +47,7 @@ def store_results(map_id: str, plan: MapPlan, why_missing: str) -> dict[str, Any
     )
     with connection.cursor() as cursor:
         insert_rows(cursor, Result, results, REPLACE)
+    store_orderings(map_id, plan, items, ranked)
     output = summarise(items, ranked, plan.reduce)
     if savings := tally.store():
         output["savings"] = savings

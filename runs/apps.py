@@ -3,6 +3,8 @@ from typing import Any
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 
+from runs.hooks import RUN_PANELS
+
 DEFAULT_ALIASES = {"cheap": "claude-haiku-5-5", "smart": "claude-sonnet-5-6"}
 
 
@@ -14,6 +16,7 @@ class RunsConfig(AppConfig):
         from runs.strategies import load_swarms
 
         load_swarms()
+        RUN_PANELS.append("runs.views.savings.savings_panel")
         post_migrate.connect(seed, sender=self)
 
 

@@ -1,7 +1,9 @@
 """Sentence embeddings on the CPU, from a 23 MB model that is downloaded once."""
 
+import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +26,17 @@ def embed(texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> "np.ndarray":
 
     tokenizer, session = load_model()
     truncation = Truncation(max_tokens)
+    encoded = [tokenizer.encode(text[:MAX_CHARACTERS], truncation=truncation).ids for text in texts]
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+
     # One text at a time: the model quantizes over a whole batch, so a batch would change each text's vector.
-    for row, text in enumerate(texts):
-        ids = np.array([tokenizer.encode(text[:MAX_CHARACTERS], truncation=truncation).ids], np.int64)
+    def fill(row: int) -> None:
+        ids = np.array([encoded[row]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vectors[row] = session.run(None, inputs)[0][0].mean(axis=0)
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        list(threads.map(fill, range(len(texts))))
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
@@ -46,7 +53,7 @@ def _model() -> tuple[Any, Any]:
     tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
     tokenizer.padding = None
     options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = 1  # A text for each core is faster than all cores on one short text.
     return tokenizer.compile(), onnxruntime.InferenceSession(_model_file("onnx/model_quantized.onnx"), options)
 
 

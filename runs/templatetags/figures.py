@@ -41,6 +41,11 @@ def share(part: float, whole: float | None) -> str:
 
 
 @register.filter
+def percent(fraction: float) -> str:
+    return f"{round(100 * fraction, 1):g}%"
+
+
+@register.filter
 def cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"

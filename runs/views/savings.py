@@ -14,7 +14,9 @@ def savings_panel(request: HttpRequest, run: Run) -> list[str]:
     cascade = (run.output or {}).get("cascade")
     context = {
         "run": run,
-        "batches": run.batches.exclude(state=BatchState.ENDED).order_by("joined_at") if run.held or run.is_active else (),
+        "batches": run.batches.exclude(state=BatchState.ENDED).order_by("joined_at")
+        if run.held or run.is_active
+        else (),
         "savings": savings,
         "saved": saved,
         "plain": run.cost + saved,

@@ -40,7 +40,7 @@ class Batches:
         self.made = []
         self.faults = []
         self.waiting = False
-        self.submit_latency = 0.0
+        self.answers_submissions = True
         self.run_before_cancel = 0  # How many of a cancelled batch's requests had run, and are billed.
         self._server = server
         self._error = error_response
@@ -73,7 +73,8 @@ class Batches:
             self._server.rejected.append(str(rejection))
             return self._error(Fault(400, "invalid_request_error", str(rejection)))
         batch = self.add(requests)
-        await asyncio.sleep(self.submit_latency)
+        while not self.answers_submissions and http.transport:
+            await asyncio.sleep(0.02)
         if isinstance(fault, Cut) and http.transport:
             http.transport.abort()
         return web.json_response(self._describe(batch))

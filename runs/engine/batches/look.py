@@ -12,17 +12,16 @@ from runs.engine import control
 from runs.engine.batches import sending, settling
 from runs.engine.batches.joining import until_quiet
 from runs.engine.batches.sending import WANTED
-from runs.engine.batches.settling import HeldCall, custom_id, held_calls, open_spans, settlement
+from runs.engine.batches.settling import WOKEN_AT_ONCE, HeldCall, custom_id, held_calls, open_spans, settlement
 from runs.engine.ledger import Settlement
 from runs.llm.faults import CallFault, Remedy
 from runs.llm.provider import HOW_TO_SET
-from runs.models import Batch, BatchState, Span, SpanState
+from runs.models import Batch, BatchState, Run, Span, SpanState, Status
 
 if TYPE_CHECKING:
     from runs.engine.worker import Worker
     from runs.llm.batches import Batches, BatchResult
 
-SETTLED_AT_ONCE = 500
 CLOCK_SKEW = timedelta(hours=1)
 # How long a request that was on its way has to show up in the provider's list.
 LOST_AFTER = timedelta(seconds=45)
@@ -114,11 +113,12 @@ class Look:
         """In parts, each after the runs that the last one woke, so that they never fill the queue."""
         root_id = self._batch.root_run_id
         settled = await self._read(lambda: [(call, result_of(call)) for call in held_calls(spans)])
-        for start in range(0, len(settled), SETTLED_AT_ONCE):
+        for start in range(0, len(settled), WOKEN_AT_ONCE):
             if start:
                 await until_quiet(self._worker, root_id)
-            await self._commit(partial(settling.settle, settled=settled[start : start + SETTLED_AT_ONCE]))
-        if any(result.cost > call.hold for call, result in settled):
+            await self._commit(partial(settling.settle, settled=settled[start : start + WOKEN_AT_ONCE]))
+        halted = Run.objects.filter(id=root_id, status__in=(Status.CANCELLED, Status.FAILED))
+        if settled and await self._read(halted.exists):
             await self._read(lambda: control.salvage(root_id))
 
     async def _update(self, **columns: Any) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from runs.llm.batches import BatchResult
 
 ATTEMPTS = 3
+WOKEN_AT_ONCE = 500
 UNANSWERED = "The provider gave no result for this call."
 
 
@@ -91,4 +92,6 @@ def unblock(tx: Transaction, blocked: Batch) -> None:
         return
     Batch.objects.filter(id=blocked.id, state=BatchState.BLOCKED).delete()
     parked = Run.objects.filter(subtree(root_id), status=Status.WAITING, wake_on_any=True, open_children=0)
-    parked.update(ready_at=tx.now)  # The sweep enqueues them, a limited number at a time.
+    parked.update(ready_at=tx.now)
+    for run_id in parked.values_list("id", flat=True)[:WOKEN_AT_ONCE]:  # The sweep enqueues the rest, in parts.
+        tx.announce(run_id)

@@ -32,21 +32,26 @@ class Tender:
     def __init__(self, worker: "Worker") -> None:
         self._worker = worker
         self._looks: dict[str, asyncio.Task[None]] = {}
+        self._stopping = asyncio.Event()
         self._ticking = asyncio.create_task(self._keep_ticking())
 
     async def stop(self) -> None:
-        """One last look, so that the cancel of a command's job reaches the provider before the command exits."""
-        self._ticking.cancel()
+        self._stopping.set()
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(LAST_LOOK_SECONDS):
-                await asyncio.gather(*self._looks.values())
-                await self._tick()
-                await asyncio.gather(*self._looks.values())
+            await asyncio.wait_for(self._ticking, LAST_LOOK_SECONDS)
 
     async def _keep_ticking(self) -> None:
-        while True:
-            await asyncio.sleep(min(TICK_SECONDS, settings.LEASE_SECONDS / 10))
+        while not await self._stops_within(min(TICK_SECONDS, settings.LEASE_SECONDS / 10)):
             await self._tick()
+        # One last look, so that the cancel of a command's job reaches the provider before the command exits.
+        await asyncio.gather(*self._looks.values())
+        await self._tick()
+        await asyncio.gather(*self._looks.values())
+
+    async def _stops_within(self, seconds: float) -> bool:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+        return self._stopping.is_set()
 
     async def _tick(self) -> None:
         try:

@@ -3,6 +3,7 @@ from runs.models.alert import CapAlert
 from runs.models.batch import Batch, BatchState
 from runs.models.budget import Budget
 from runs.models.caps import CapChange, Caps
+from runs.models.channel import Channel, ChannelMessage
 from runs.models.dataset import Dataset, DatasetOrigin, Item
 from runs.models.job import Job, JobSource
 from runs.models.pattern import Lesson, Pattern
@@ -27,6 +28,8 @@ __all__ = [
     "CapAlert",
     "CapChange",
     "Caps",
+    "Channel",
+    "ChannelMessage",
     "Correction",
     "Dataset",
     "DatasetOrigin",

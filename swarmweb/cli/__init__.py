@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmweb.cli import accounts, launch, manage, research, serve
+from swarmweb.cli import accounts, channel, launch, manage, mcp, research, serve
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -18,8 +18,11 @@ app.command("worker")(command(serve.worker))
 app.command("map")(command(launch.map_files))
 app.command("research")(command(research.research))
 app.command("reports")(command(research.reports))
+app.command("channel")(command(channel.channel))
+app.command("post")(command(channel.post))
 app.command("run")(command(launch.run_spec))
 app.command("resume")(command(launch.resume_run))
+app.command("mcp")(command(mcp.mcp))
 app.command("token")(command(accounts.token))
 app.command("link")(command(accounts.link))
 app.command("manage", context_settings=manage.PASS_THROUGH, add_help_option=False)(manage.manage)

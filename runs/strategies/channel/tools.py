@@ -1,0 +1,130 @@
+"""The chat tools. None takes a speaker: that comes from the seat."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from runs.agents.tools import Tool, ToolCall, ToolResult, reading_tool
+from runs.engine.context import Context
+from runs.refusal import BadInput
+from runs.strategies.channel import briefing, store
+from runs.strategies.channel.board import Board, Member, Post
+from runs.strategies.channel.conclusion import check_conclusion
+from runs.strategies.channel.plan import MessageText, Text
+from runs.strategies.channel.routing import HANDLE, LEAD
+from runs.strategies.channel.seat import Seat
+
+READ_BYTES = 14_000
+READ_MESSAGES = 50
+EVIDENCE_PAGE_BYTES = 14_000
+MAX_ID = 10**9
+
+
+def _as_handle(name: Any) -> Any:
+    return "-".join(name.lower().removeprefix("@").split()) if isinstance(name, str) else name
+
+
+class Say(BaseModel):
+    text: MessageText
+
+
+class Reply(BaseModel):
+    message_id: int
+    text: MessageText
+
+
+class Read(BaseModel):
+    thread: int | None = Field(None, ge=1, le=MAX_ID, description="Only the thread that this message is in.")
+    before: int = Field(MAX_ID, ge=1, le=MAX_ID, description="Only messages with a lower id.")
+
+
+class Nothing(BaseModel):
+    pass
+
+
+class Open(BaseModel):
+    id: str = Field("", description="Leave it out to list the items.")
+    offset: int = Field(0, ge=0, description="The character to start from.")
+
+
+class Spawn(BaseModel):
+    name: Annotated[str, Field(pattern=f"^{HANDLE}$", description="Its handle."), BeforeValidator(_as_handle)]
+    role: Annotated[Text, Field(max_length=200, description="A few words.")]
+    brief: MessageText
+
+
+class Done(BaseModel):
+    conclusion: Annotated[Text, Field(max_length=20_000)]
+
+
+def chat_tools(seat: Seat) -> list[Tool]:
+    def tool(name: str, about: str, arguments: type[BaseModel], action: Callable[[Board, Member, Any], str]) -> Tool:
+        async def run(ctx: Context, call: ToolCall, given: Any) -> ToolResult:
+            return await seat.act(ctx, call.key, lambda *state: action(*state, given), call.request, "tool")
+
+        return Tool(name, about, arguments, run)
+
+    def post(board: Board, member: Member, given: Say) -> str:
+        return _receipt(board, board.say(member, given.text))
+
+    def reply(board: Board, member: Member, given: Reply) -> str:
+        return _receipt(board, board.say(member, given.text, given.message_id))
+
+    def spawn(board: Board, member: Member, given: Spawn) -> str:
+        return _receipt(board, board.spawn(given.name, given.role, given.brief))
+
+    def read(board: Board, member: Member, given: Read) -> str:
+        found = store.messages(seat.channel_id).filter(number__lt=given.before)
+        if given.thread:
+            found = found.filter(thread__in=board.thread_of[given.thread - 1 : given.thread])
+        shown = briefing.as_many_as_fit(found.reverse()[:READ_MESSAGES], READ_BYTES)
+        # What it reads here is this turn's to answer, and comes first in case a crowded turn's results are cut.
+        new = board.deliver(member, [message.number for message in shown])
+        return briefing.lines(sorted(shown, key=lambda message: (message.number not in new, message.number)))
+
+    def open_evidence(given: Open) -> str:
+        listing = briefing.evidence_list(seat.plan.evidence) or "No evidence was attached."
+        if not given.id:
+            return listing
+        if not (item := next((item for item in seat.plan.evidence if item.id == given.id), None)):
+            raise BadInput(f"There is no such item.\n{listing}")
+        page = item.text[given.offset :].encode()[:EVIDENCE_PAGE_BYTES].decode(errors="ignore")
+        end = given.offset + len(page)
+        return page + (f"\n[It goes on at offset {end}.]" if end < len(item.text) else "")
+
+    async def done(ctx: Context, call: ToolCall, given: Done) -> ToolResult:
+        checked = await ctx.read(lambda: check_conclusion(given.conclusion, seat.turn.snapshot_id, seat.plan.evidence))
+
+        def conclude(board: Board, member: Member) -> str:
+            board.conclude(checked)
+            return "Concluded."
+
+        return await seat.act(ctx, call.key, conclude, call.request, "tool")
+
+    everyone = [
+        tool("chat_post", "Start a thread. It wakes only the agents that it mentions as @handle.", Say, post),
+        tool("chat_reply", "Reply in the thread of a message.", Reply, reply),
+        tool(
+            "chat_read", "Read the latest messages of the channel or of a thread, your unread ones first.", Read, read
+        ),
+        tool(
+            "chat_roster", "Each agent's role, state and last note.", Nothing, lambda board, *_: briefing.roster(board)
+        ),
+        reading_tool("chat_context", "List the evidence attached to the task, or read an item.", Open, open_evidence),
+    ]
+    lead_only = [
+        tool("chat_spawn", "Add a worker. Its brief is posted as a new thread, and wakes it.", Spawn, spawn),
+        Tool(
+            "chat_done", "End the swarm with its answer. Refused while a worker is busy or you have mail.", Done, done
+        ),
+    ]
+    return everyone + lead_only if seat.turn.handle == LEAD else everyone
+
+
+def _receipt(board: Board, post: Post) -> str:
+    def named(member: Member) -> str:
+        return f"@{member.handle}" + ("" if board.can_wake(member) else " (who can take no more turns)")
+
+    woke = ", ".join(named(board.members[handle]) for handle in post.woke)
+    return f"Posted as message {post.number}. It wakes {woke or 'nobody'}."

@@ -1,0 +1,96 @@
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from runs.forms.channel import ChannelForm
+from runs.models import ChannelMessage, Run
+from runs.refusal import Refusal, parse
+from runs.service import channels
+from runs.strategies.channel.plan import MAX_MESSAGE_CHARACTERS
+from runs.strategies.channel.run import turn_key
+from runs.templatetags.prose import markdown
+from runs.views.common import SignedIn, find_run, refusals_as_messages
+from runs.views.swarms import SwarmPages, add_pages
+
+MESSAGES_SHOWN = 150
+# A live page asks for the same messages twice a second.
+_rendered = lru_cache(maxsize=2000)(markdown)
+
+
+@dataclass(frozen=True)
+class Shown:
+    message: ChannelMessage
+    html: str
+    turn_id: str | None
+
+
+@require_POST
+@refusals_as_messages
+def post_message(request: SignedIn, run_id: str) -> HttpResponse:
+    """The page's script asks for JSON, so that a refusal can leave the text in the box."""
+    run = find_run(request, run_id)
+    given = {"text": request.POST.get("text", "").replace("\r\n", "\n"), "reply_to": request.GET.get("reply") or None}
+    try:
+        posted = channels.post(request.user, run, parse(channels.NewMessage, given))
+    except Refusal as refusal:
+        if request.accepts("text/html"):
+            raise
+        return JsonResponse({"problem": refusal.detail})
+    return redirect(run) if request.accepts("text/html") else JsonResponse({"id": posted.number})
+
+
+@require_POST
+@refusals_as_messages
+def stop_agent(request: SignedIn, run_id: str, handle: str) -> HttpResponse:
+    channels.stop_agent(request.user, run := find_run(request, run_id), handle)
+    return redirect(run)
+
+
+def result(request: HttpRequest, run: Run) -> dict[str, Any]:
+    board = channels.board_of(run)
+    messages = channels.messages_of(run)
+    upto = _number(request, "upto") or len(board.thread_of)
+    latest = list(messages.filter(number__lte=upto).reverse()[:MESSAGES_SHOWN])[::-1]
+    turn_ids = dict(run.children.values_list("key", "id"))
+    in_order = request.GET.get("view") == "timeline"
+    threads: dict[int, list[Shown]] = {}
+    for message in latest:
+        shown = Shown(message, _rendered(message.text), turn_ids.get(turn_key(message.turn or 0)))
+        threads.setdefault(message.number if in_order else message.thread, []).append(shown)
+    evidence = run.spec["evidence"]
+    return {
+        "board": board,
+        "threads": list(threads.items()),
+        "in_order": in_order,
+        "earlier": latest[0].number - 1 if latest else 0,
+        "later": upto < len(board.thread_of),
+        "roster": channels.roster(run, board),
+        "replying_to": messages.filter(number=reply).first() if (reply := _number(request, "reply")) else None,
+        "takes_messages": run.can_cancel or run.status in channels.RESUMED_BY_A_MESSAGE,
+        "longest_message": MAX_MESSAGE_CHARACTERS,
+        "evidence": evidence,
+        "opened": next((item for item in evidence if item["id"] == request.GET.get("evidence")), None),
+    }
+
+
+def _number(request: HttpRequest, name: str) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+add_pages(
+    "channel",
+    SwarmPages(
+        ChannelForm,
+        result,
+        [
+            path("runs/<slug:run_id>/messages/", post_message, name="post_message"),
+            path("runs/<slug:run_id>/roster/<slug:handle>/stop/", stop_agent, name="stop_agent"),
+        ],
+    ),
+)

@@ -1,35 +1,25 @@
 """Mounts the routers, and gives every error the same shape."""
 
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
-from ninja.security import HttpBearer
 
 from runs.api import routers
 from runs.refusal import Refusal, describe_errors
-from swarmweb.accounts.middleware import require_member_to_write
-from swarmweb.accounts.models import ApiToken
-
-
-class TokenAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        if user := ApiToken.user_for(token):
-            require_member_to_write(request, user)
-        return user
-
+from swarmweb.accounts import api as accounts
 
 api = NinjaAPI(
     title="Swarmweb",
     description="Get a token with `swarmweb token`. Money is a decimal string in dollars.",
-    auth=TokenAuth(),
+    auth=accounts.TokenAuth(),
     # Swagger UI would otherwise send the schema's address to an online validator.
     docs=Swagger(settings={"validatorUrl": None}),
     docs_decorator=login_required,
     urls_namespace="api",
 )
+api.add_router("", accounts.router)
 for router in routers():
     api.add_router("", router)
 

@@ -1,8 +1,11 @@
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
+from swarmweb import admin_theme
 from swarmweb.home import data_folder, secret_key
 
 env = environ.Env()
@@ -16,6 +19,21 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 DEBUG = False
 SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ALLOWED_HOSTS", default=[])]
+
+# Where people reach the app, when that is through a proxy. An https address turns on all that TLS allows.
+PUBLIC_URL = env.str("PUBLIC_URL", "").rstrip("/")
+if PUBLIC_URL:
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise ImproperlyConfigured("SWARMWEB_PUBLIC_URL is an address with no path, such as https://swarm.example.com.")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 DATABASE_URL = env.str("DATABASE_URL", "")
 _database: dict[str, Any] = env.db_url_config(DATABASE_URL) if DATABASE_URL else {"NAME": HOME / "swarmweb.sqlite3"}
@@ -38,6 +56,9 @@ LEASE_SECONDS = env.float("LEASE_SECONDS", 15.0)
 CALL_TIMEOUT_SECONDS = env.float("CALL_TIMEOUT_SECONDS", 600.0)
 
 ALERT_WEBHOOK_URL = env.str("ALERT_WEBHOOK_URL", "")
+RETENTION_DAYS = env.int("RETENTION_DAYS", 0)
+OTLP_ENDPOINT = env.str("OTLP_ENDPOINT", "")
+OTLP_CONTENT = env.bool("OTLP_CONTENT", False)
 
 INSTALLED_APPS = [
     "unfold",
@@ -105,13 +126,17 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-UNFOLD = {"SITE_TITLE": "Swarmweb admin", "SITE_HEADER": "Swarmweb", "SITE_URL": "/"}
+UNFOLD = admin_theme.UNFOLD
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"text": {"()": "runs.engine.logs.TextLines"}, "json": {"()": "runs.engine.logs.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "text").lower()}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "runs": {"level": env.str("LOG_LEVEL", "WARNING").upper()},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
 }

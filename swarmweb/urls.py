@@ -8,6 +8,8 @@ from runs.models import Caps
 from swarmweb.accounts.views import admin_sign_in
 from swarmweb.api import api
 
+admin.site.index_title = "Admin"
+
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:

@@ -3,12 +3,14 @@ from django.db import models
 from django.utils import timezone
 
 from runs.models.fields import JSONText, PathId
+from runs.models.run import Run
 
 
 class Job(models.Model):
     """What a launch's costs are grouped by. It has its root's id, and stays when the runs are deleted."""
 
     id = PathId(primary_key=True, max_length=120)
+    run = models.ForeignObject(Run, models.DO_NOTHING, ["id"], ["id"], null=True, related_name="job")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=40)
     project = models.CharField(max_length=200, blank=True)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, computed_field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, computed_field
 
 from runs.models import Status
 from runs.models.run import lineage
@@ -11,6 +11,8 @@ from runs.money import exact
 from runs.service.quotes import Quote
 
 Usd = Annotated[str, BeforeValidator(lambda amount: exact(amount) if isinstance(amount, int) else amount)]
+# The same for a figure that pages show too: nano-dollars in Python, and a decimal string in JSON.
+Nanos = Annotated[int, PlainSerializer(exact, return_type=str)]
 
 
 class FromRow(BaseModel):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import home, launch, projects, run, run_list, workers
+from runs.views import costs, home, launch, projects, run, run_list, workers
 from runs.views.swarms import swarm_pages
 
 urlpatterns = [
@@ -10,6 +10,10 @@ urlpatterns = [
     path("runs/<slug:run_id>/", run.run_page, name="run"),
     path("runs/<slug:run_id>/cancel/", run.cancel, name="cancel"),
     path("runs/<slug:run_id>/resume/", run.resume, name="resume"),
+    path("costs/", costs.costs_page, name="costs"),
+    path("costs/runs/", costs.runs_behind, name="cost_runs"),
+    path("costs/export/", costs.export, name="cost_export"),
+    path("costs/switch/", costs.switch, name="spending_switch"),
     path("workers/", workers.workers_page, name="workers"),
     *projects.urls,
     *(url for pages in swarm_pages().values() for url in pages.urls),

@@ -1,0 +1,1 @@
+"""Where the money went. Everything is summed from rows kept for each job, never from spans."""

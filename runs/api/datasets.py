@@ -2,11 +2,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import File, Form, Router, Schema, UploadedFile
+from ninja import File, Form, Router, Schema, Status, UploadedFile
 
 from runs.api.common import ApiRequest, Problem, paged
 from runs.models import Dataset, Item
 from runs.models.access import visible_datasets
+from runs.service.upkeep import deletion
 from runs.service.uploads import import_files, import_project
 from runs.sources.datasets import text_columns
 from runs.sources.project_items import Unit
@@ -61,3 +62,10 @@ def list_datasets(request: ApiRequest) -> QuerySet[Dataset]:
 @paged
 def items(request: ApiRequest, dataset_id: str) -> QuerySet[Item]:
     return get_object_or_404(visible_datasets(request.auth), id=dataset_id).items.all()
+
+
+@router.delete("/datasets/{dataset_id}", response={204: None, 422: Problem})
+def delete_dataset(request: ApiRequest, dataset_id: str, with_runs: bool = False) -> Status[None]:
+    """Refused while jobs that read it exist, unless `with_runs` deletes those too."""
+    deletion.delete_dataset(request.auth, get_object_or_404(visible_datasets(request.auth), id=dataset_id), with_runs)
+    return Status(204, None)

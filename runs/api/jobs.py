@@ -14,6 +14,7 @@ from runs.service.launching import Resume
 from runs.service.listing import find_jobs
 from runs.service.quotes import Quote, make_offer
 from runs.service.shapes import RunOut
+from runs.service.upkeep.deletion import delete_job
 from runs.strategies.swarm import SWARMS
 
 router = Router(tags=["Runs"])
@@ -47,6 +48,13 @@ def list_runs(request: ApiRequest, status: RunStatus | None = None, kind: str = 
 @router.get("/runs/{run_id}", response=RunOut)
 def get_run(request: ApiRequest, run_id: str) -> Run:
     return find_run(request, run_id)
+
+
+@router.delete("/runs/{run_id}", response={204: None, 422: Problem})
+def delete_run(request: ApiRequest, run_id: str) -> Status[None]:
+    """Deletes a job that has ended. What it cost stays on the books."""
+    delete_job(request.auth, find_run(request, run_id))
+    return Status(204, None)
 
 
 @router.post("/runs/{run_id}/cancel", response=RunOut)

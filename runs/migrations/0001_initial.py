@@ -391,8 +391,11 @@ class Migration(migrations.Migration):
                 ('expected', models.BigIntegerField()),
                 ('launched_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('exported_at', models.DateTimeField(null=True)),
+                ('export_after', models.DateTimeField(default=django.utils.timezone.now)),
                 ('trimmed_at', models.DateTimeField(null=True)),
+                ('trim_finished', models.BooleanField(default=False)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('run', models.ForeignObject(from_fields=['id'], null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='job', to='runs.run', to_fields=['id'])),
             ],
         ),
         migrations.CreateModel(

@@ -18,9 +18,13 @@ class Job(models.Model):
     model_ids = JSONText(default=list)
     expected = models.BigIntegerField()
     launched_at = models.DateTimeField(default=timezone.now, db_index=True)
-    # Upkeep's marks. Each is compared with the root's `finished_at`, so a job that was resumed is due again.
+
+    # A job that has ended again since `exported_at` is sent again. No worker sends it before `export_after`.
     exported_at = models.DateTimeField(null=True)
+    export_after = models.DateTimeField(default=timezone.now)
+    # When its bodies began to be dropped, or its runs to be deleted. It cannot be resumed after that.
     trimmed_at = models.DateTimeField(null=True)
+    trim_finished = models.BooleanField(default=False)
 
 
 class JobSource(models.Model):

@@ -6,7 +6,7 @@ from django.template.loader import select_template
 from django.views.decorators.http import require_POST
 
 from runs.hooks import RUN_PANELS
-from runs.models import Caps, Run, Status, WorkerProcess
+from runs.models import Caps, Job, Run, Status, WorkerProcess
 from runs.models.access import may_control, may_launch
 from runs.models.run import lineage
 from runs.models.worker import SlowDown
@@ -30,6 +30,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "ancestors": Run.objects.filter(id__in=lineage(run.id)[1:]).only("label").order_by("id"),
         "may_control": may_control(request.user, run),
         "can_run_again": pages.form and not run.parent_run_id and may_launch(request.user),
+        "trimmed": Job.objects.filter(id=run.root_run_id, trimmed_at__isnull=False).exists(),
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
         "no_worker": run.is_active and not WorkerProcess.alive().exists(),
         "slow_down": SlowDown.recent() if run.is_active else None,

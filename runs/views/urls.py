@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import costs, home, launch, projects, run, run_list, workers
+from runs.views import costs, deletion, home, launch, projects, run, run_list, workers
 from runs.views.swarms import swarm_pages
 
 urlpatterns = [
@@ -10,6 +10,9 @@ urlpatterns = [
     path("runs/<slug:run_id>/", run.run_page, name="run"),
     path("runs/<slug:run_id>/cancel/", run.cancel, name="cancel"),
     path("runs/<slug:run_id>/resume/", run.resume, name="resume"),
+    path("runs/<slug:run_id>/delete/", deletion.delete_run, name="delete_run"),
+    path("datasets/", deletion.datasets, name="datasets"),
+    path("datasets/<slug:dataset_id>/delete/", deletion.delete_dataset, name="delete_dataset"),
     path("costs/", costs.costs_page, name="costs"),
     path("costs/runs/", costs.runs_behind, name="cost_runs"),
     path("costs/export/", costs.export, name="cost_export"),

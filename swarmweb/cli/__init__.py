@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmweb.cli import accounts, channel, launch, manage, mcp, research, serve
+from swarmweb.cli import accounts, channel, launch, manage, mcp, research, serve, upkeep
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -26,4 +26,8 @@ app.command("mcp")(command(mcp.mcp))
 app.command("token")(command(accounts.token))
 app.command("tokens")(command(accounts.tokens))
 app.command("link")(command(accounts.link))
+app.command("backup")(command(upkeep.backup))
+app.command("restore")(command(upkeep.restore))
+app.command("move-to-postgres")(command(upkeep.move_to_postgres))
+app.command("upkeep")(command(upkeep.upkeep))
 app.command("manage", context_settings=manage.PASS_THROUGH, add_help_option=False)(manage.manage)

@@ -17,6 +17,7 @@ from runs.money import nanos, readable
 from runs.service import launching
 from runs.service.progress import progress
 from runs.service.shapes import RunOut
+from runs.service.upkeep.chores import chores
 from runs.strategies.swarm import LaunchSpec
 from runs.tasks import own_worker
 from swarmweb.accounts.people import first_admin
@@ -36,7 +37,7 @@ def follow(start: Callable[[User, str], Run], watch: Callable[[Run], None] | Non
     `watch` replaces the progress bar, and returns when the run is no longer active.
     """
     user = first_admin()
-    with own_worker() as worker:
+    with chores(), own_worker() as worker:
         run = start(user, worker.id)
         try:
             say(f"Run {run.id}: {run.quote['arithmetic']} expected, capped at {readable(run.cap or 0)}.", err=True)

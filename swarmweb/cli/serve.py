@@ -44,6 +44,7 @@ def serve(
 
 def worker(supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
     """Run a worker alone."""
+    from runs.service.upkeep.chores import chores
     from runs.tasks import shared_worker
 
     stop = threading.Event()
@@ -51,7 +52,7 @@ def worker(supervised: Annotated[bool, typer.Option(hidden=True)] = False) -> No
         signal.signal(signal_number, lambda *_: stop.set())
     if supervised:
         threading.Thread(target=_die_with_parent, daemon=True).start()
-    with shared_worker() as running:
+    with shared_worker() as running, chores():
         gc.freeze()  # Collections need not walk the SDK's thousands of classes again and again.
         if not supervised:
             typer.echo(f"Worker {running.id} is ready.", err=True)

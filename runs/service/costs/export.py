@@ -7,6 +7,7 @@ from django.http import HttpResponse
 
 from runs.money import exact
 from runs.service.costs.selection import JOB_COLUMNS, Selection
+from runs.sources.item_files.own_exports import defuse_formula
 
 HEADER = ["day", "run_id", "calls", "tokens", "cost_usd", "unconfirmed_usd", *JOB_COLUMNS, "model"]
 
@@ -26,7 +27,3 @@ def csv_response(viewer: User, selection: Selection) -> HttpResponse:
     ).iterator():
         writer.writerow([day, run_id, calls, tokens, exact(cost), exact(unconfirmed), *map(defuse_formula, names)])
     return file
-
-
-def defuse_formula(text: str) -> str:
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

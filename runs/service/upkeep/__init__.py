@@ -1,0 +1,1 @@
+"""Looking after the store: backups, deletion, retention and the export of traces."""

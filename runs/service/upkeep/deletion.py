@@ -1,0 +1,87 @@
+"""Deleting jobs and datasets. What they cost stays on the books."""
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import models
+from django.db.models import QuerySet
+
+from runs import hooks
+from runs.models import Dataset, Job, JobSource, Result, Run, SavedRecipe, Span, StoredPrompt
+from runs.models.access import may_change, require_control, visible_runs
+from runs.models.people import source_key
+from runs.models.run import UNFINISHED, subtree
+from runs.refusal import BadInput
+from runs.service.upkeep.chunks import in_chunks
+from runs.tasks import changing_runs
+
+
+def delete_job(user: User, run: Run) -> None:
+    _delete_jobs(user, [run])
+
+
+def jobs_reading(dataset: Dataset) -> QuerySet[Run]:
+    return Run.objects.filter(id__in=JobSource.objects.filter(source=source_key(dataset)).values("job_id"))
+
+
+def require_dataset_owner(user: User, dataset: Dataset) -> None:
+    if not may_change(user, dataset.owner_id):
+        raise PermissionDenied("Only the person who uploaded this dataset, or an admin, may delete it.")
+
+
+def delete_dataset(user: User, dataset: Dataset, with_runs: bool = False) -> None:
+    """A run shows its dataset's items, so the runs that read it must go with it."""
+    require_dataset_owner(user, dataset)
+    for relation in Dataset._meta.related_objects:
+        users = relation.related_model._default_manager.filter(**{relation.field.name: dataset})  # type: ignore[union-attr]
+        if relation.on_delete is models.PROTECT and users.exists():
+            raise BadInput(f"A {users.model._meta.verbose_name} uses this dataset. Delete that first.")
+    for recipe in SavedRecipe.objects.all():
+        if recipe.body.get("examples") == dataset.id:
+            raise BadInput(f"The recipe “{recipe}” takes its examples from this dataset. Change that first.")
+    jobs = list(jobs_reading(dataset).defer("spec", "output"))
+    if jobs and not with_runs:
+        raise BadInput(f"{len(jobs):,} job(s) read this dataset. Delete them first, or delete it with its runs.")
+    if len(jobs) > (jobs_reading(dataset) & visible_runs(user)).count():
+        raise PermissionDenied("A job that you may not see reads this dataset. Ask an admin to delete it.")
+    _delete_jobs(user, jobs)
+    Dataset.objects.filter(id=dataset.id).update(count=0)  # Nobody is offered it from here on.
+    for chunk in in_chunks(dataset.items.all()):
+        chunk.delete()
+    dataset.delete()
+
+
+def _delete_jobs(user: User, roots: list[Run]) -> None:
+    """Every job is checked before any is deleted."""
+    kept = set(hooks.KEPT_RUNS.collect())
+    with changing_runs() as tx:
+        for root in roots:
+            require_control(user, root)
+            if root.parent_run_id:
+                raise BadInput(f"A job is deleted from its root, which is {root.root_run_id}.")
+            if root.id in kept:
+                raise BadInput(f"Run {root.id} is behind a golden or a baseline, so it is kept.")
+            if (
+                tx.run(root.id).status in UNFINISHED
+                or Run.objects.filter(subtree(root.id)).exclude(lease="", held=0).exists()
+            ):
+                raise BadInput(f"Run {root.id} has not ended. Cancel it, and wait for its last calls to settle.")
+            Job.objects.filter(id=root.id).update(trimmed_at=tx.now)  # Nobody can resume it from here on.
+    for root in roots:
+        hooks.BEFORE_DELETING_JOB.collect(root.id)
+        tree = subtree(root.id, "run_id")
+        for rows in (Result.objects.filter(tree), Span.objects.filter(tree), Run.objects.filter(subtree(root.id))):
+            for chunk in in_chunks(rows):
+                chunk.delete()
+    _forget_unused_prompts()
+
+
+def _forget_unused_prompts() -> None:
+    """A job stores a prompt before its first span, so this waits for a deletion during which no job is at work."""
+    unfinished, jobs = Run.objects.filter(parent_run=None, status__in=UNFINISHED), Job.objects.count()
+    if unfinished.exists():
+        return
+    stored = set(StoredPrompt.objects.values_list("digest", flat=True))
+    unused = stored - set(Span.objects.values_list("prompt_id", flat=True).distinct())
+    with changing_runs():
+        if not unfinished.exists() and Job.objects.count() == jobs:
+            StoredPrompt.objects.filter(digest__in=unused).delete()

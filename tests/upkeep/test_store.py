@@ -1,0 +1,50 @@
+"""Backup, restore and the move to PostgreSQL, through the real commands."""
+
+import json
+import threading
+
+from runs.strategies.map_reduce.shipped import EXAMPLE_INBOX
+from tests.support.api import eventually, nanos
+from tests.support.maps import map_spec, rate_by_number
+
+
+def test_a_backup_made_during_a_job_restores_and_the_job_finishes(installation, provider, tmp_path):
+    go_on, backup = threading.Event(), tmp_path / "copy.sqlite3"
+    provider.script = lambda request: (len(provider.requests) < 20 or go_on.wait(90)) and rate_by_number(request)
+    server = installation.serve()
+    api = installation.api()
+    run = api.post("/runs", map_spec(api, 60))
+    eventually(lambda: len(provider.requests) >= 20)
+    assert installation.run("backup", backup).returncode == 0 and backup.stat().st_mode & 0o077 == 0
+    go_on.set()
+    results = api.results(api.wait(run))
+    assert "A worker is using" in installation.run("restore", backup).stderr
+    server.terminate()
+    server.wait()
+
+    assert "Cannot read" in installation.run("restore", EXAMPLE_INBOX).stderr
+    assert installation.run("restore", backup).returncode == 0
+    installation.serve()
+    api = installation.api()
+    assert "when the backup was made" in api.wait(run)["reason"]
+    assert api.results(api.resume(run)) == results
+    # The day's budget remembers both the calls that the backup lacks and their repeats.
+    api.caps(day_usd=f"{provider.bill // 1000 / 1e6:.6f}")
+    assert "$0 is left" in api.refusal("/runs", map_spec(api, 1, reuse=False))["detail"]
+
+
+def test_the_move_to_postgres_keeps_everything_and_work_goes_on(installation, provider, postgres):
+    provider.script = lambda request: {"severity": 1, "team": "support", "summary": "Nul \0 and é"}
+    launch = ["map", EXAMPLE_INBOX, "--recipe", "triage", "--json"]
+    run, url = json.loads(installation.run(*launch).stdout), postgres.new_database()
+    moved = installation.run("move-to-postgres", url)
+    assert moved.returncode == 0, moved.stderr
+    assert "in use already" in installation.run("move-to-postgres", url).stderr
+
+    installation.environment["SWARMWEB_DATABASE_URL"] = url
+    installation.serve()
+    api = installation.api()
+    assert api.get(f"/runs/{run['id']}") == run
+    provider.script = rate_by_number
+    assert api.run(map_spec(api, 3))["status"] == "done"
+    assert nanos(api.get("/costs")["cost_usd"]) == provider.bill

@@ -1,6 +1,6 @@
 """The one agent loop. Its only state is the message list, which grows and is never rewritten."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from runs.agents.agent import Agent
@@ -24,6 +24,7 @@ class Report:
     short_of: str = ""  # "turns", "money" or "context", if that made it answer early.
     breach: str = ""  # What the agent's `check` still finds wrong after the retries.
     retries: int = 0
+    keys: tuple[str, ...] = ()  # With a breach: the calls to discard, if the answer is of no use as it is.
 
 
 async def converse(ctx: Context, agent: Agent, opening: str, name: str = "") -> Report:
@@ -104,7 +105,7 @@ async def _settle_on_answer(
                 raise
             break
     if flawed:
-        return flawed
+        return replace(flawed, keys=tuple(keys))
     raise RunStopped(f"No usable answer: {problem}.", discard=tuple(keys))
 
 

@@ -67,8 +67,9 @@ def reading_tool(name: str, description: str, arguments: type[BaseModel], read: 
     return Tool(name, description, arguments, run)
 
 
-def record_result(ctx: Context, call: ToolCall, result: ToolResult) -> ToolResult:
-    return ToolResult(**ctx.note(call.key, asdict(result), "tool", call.request))
+def record_result(ctx: Context, call: ToolCall, result: ToolResult, **depends_on: Any) -> ToolResult:
+    """After a resume, a result is recorded anew if anything that it `depends_on` has changed."""
+    return ToolResult(**ctx.note(call.key, asdict(result), "tool", call.request | depends_on))
 
 
 async def answer_calls(

@@ -102,7 +102,7 @@ class Context:
             after, added = (None, messages) if prompt.model.batched else self._added(prompt, messages)
             request = to_json({"after": after and after.key, "messages": added})
             span = {"fingerprint": asked, "model": prompt.model.id, "prompt_id": prompt.digest, "request": request}
-            most = prompt.model.most(self.input_bound(prompt, messages), prompt.output_bound)
+            most = prompt.most(self.input_bound(prompt, messages), tools_off)
             call = Call(key, prompt, body, most, headroom, span)
             if prompt.model.batched:
                 await wait_in_batch(self._worker, self._lease, self._journal, call)

@@ -1,7 +1,3 @@
-import asyncio
-from collections.abc import AsyncIterator
-
-from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -9,13 +5,12 @@ from ninja import Router
 
 from runs.api.common import ApiRequest, find_run, paged
 from runs.models import Run, Span
-from runs.service.events import Event, timeline
+from runs.service.event_stream import follow
+from runs.service.events import Event, Timeline, timeline
 from runs.service.listing import spans_under
 from runs.service.shapes import RunOut, SpanDetail, SpanOut
 
 router = Router(tags=["Lineage"])
-POLL_SECONDS = 0.25
-POLLS_PER_KEEP_ALIVE = 60
 
 
 @router.get("/runs/{run_id}/children", response=list[RunOut])
@@ -39,7 +34,7 @@ def span(request: ApiRequest, run_id: str, span_id: int) -> Span:
 
 @router.get("/runs/{run_id}/events", response=list[Event])
 @paged
-def events(request: ApiRequest, run_id: str) -> list[Event]:
+def events(request: ApiRequest, run_id: str) -> Timeline:
     """This run's own, in order."""
     return timeline(find_run(request, run_id))
 
@@ -48,22 +43,5 @@ def events(request: ApiRequest, run_id: str) -> list[Event]:
 def event_stream(request: ApiRequest, run_id: str) -> StreamingHttpResponse:
     """The same as server-sent events. The stream closes when the run ends."""
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    stream = _follow(find_run(request, run_id), request.headers.get("Last-Event-ID", ""))
+    stream = follow(request.auth, find_run(request, run_id).id, request.headers.get("Last-Event-ID", ""))
     return StreamingHttpResponse(stream, content_type="text/event-stream", headers=headers)
-
-
-async def _follow(run: Run, last_seen: str) -> AsyncIterator[str]:
-    ids = [event.id for event in await sync_to_async(timeline)(run)] if last_seen else []
-    sent = set(ids[: ids.index(last_seen) + 1] if last_seen in ids else ())
-    polls = 0
-    while True:
-        for event in await sync_to_async(timeline)(run):
-            if event.id not in sent:
-                sent.add(event.id)
-                yield f"id: {event.id}\nevent: {event.kind}\ndata: {event.model_dump_json()}\n\n"
-        if run.finished_at:
-            return
-        if (polls := polls + 1) % POLLS_PER_KEEP_ALIVE == 0:
-            yield ": waiting\n\n"
-        await asyncio.sleep(POLL_SECONDS)
-        await run.arefresh_from_db()

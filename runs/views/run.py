@@ -18,6 +18,7 @@ from runs.views.common import SignedIn, find_run, refusals_as_messages
 from runs.views.span_pane import span_pane
 from runs.views.spending import spending
 from runs.views.swarms import SwarmPages, swarm_pages
+from runs.views.timeline import timeline_page
 from runs.views.tree import lineage_tree
 
 
@@ -43,6 +44,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "result": pages.result(request, run) if pages.result else {},
         "tree": lineage_tree(run, request.GET, pane.span if pane else None),
         "pane": pane,
+        "timeline": timeline_page(run, request.GET),
         "panels": RUN_PANELS.collect(request, run),
         "spending": spending(run),
     }

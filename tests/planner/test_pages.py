@@ -1,9 +1,9 @@
 import orjson
 import pytest
 from asgiref.sync import async_to_sync
-from runs.service.event_stream import follow
 
 from runs.models import Run
+from runs.service.event_stream import follow
 from tests.messages_server import Say
 from tests.support.agents import PLANNER, agent_spec, events_of, launch_of, play_planner, save_agent, tasks
 

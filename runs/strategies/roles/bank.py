@@ -1,0 +1,79 @@
+"""The pattern bank's rows: what a study leaves there, and what a later one recalls."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from runs.engine.children import storable
+from runs.models import Lesson, Pattern, Run, Status
+from runs.models.access import usable_by_job
+from runs.models.run import root_of
+from runs.strategies.roles.dossier import Part
+from runs.strategies.roles.similarity import ALIKE, likeness, terms_of
+
+RECALLED = 5
+SEARCHED = 20_000
+
+
+@dataclass(frozen=True)
+class Bank:
+    """The bank as one study sees it."""
+
+    study_id: str
+    project_id: str
+    task: str
+
+    def recall(self) -> list[dict[str, Any]]:
+        """The lessons of the most similar tasks, from this project only."""
+        lessons = Lesson.objects.filter(project_id=self.project_id, enabled=True)
+        lessons = usable_by_job(self.study_id, lessons, "job_id")
+        wanted = terms_of(self.task)
+        rows = lessons.values_list("id", "terms")[:SEARCHED]
+        scores = sorted(((likeness(wanted, set(terms.split())), number) for number, terms in rows), reverse=True)
+        alike = [number for score, number in scores[: 10 * RECALLED] if score >= ALIKE]
+        found = {row["id"]: row for row in lessons.filter(id__in=alike).values("id", "role", "text", "study_id")}
+        distinct: dict[tuple[str, str], dict[str, Any]] = {}
+        for lesson in filter(None, map(found.get, alike)):
+            distinct.setdefault((lesson["role"], lesson["text"]), dict(lesson))
+        return list(distinct.values())[:RECALLED]
+
+    def patterns(self, parts: list[Part]) -> list[Pattern]:
+        synthesized = any(part.findings is None and part.run.status == Status.DONE for part in parts)
+        return [self._pattern(part, synthesized) for part in parts]
+
+    def store_patterns(self, patterns: list[Pattern]) -> None:
+        """A role that a resume ran again replaces its earlier pattern, and keeps the user's rating."""
+        earlier = Pattern.objects.filter(study_id=self.study_id)
+        rating = earlier.values_list("rating", flat=True).first()
+        earlier.filter(run_id__in=[pattern.run_id for pattern in patterns]).delete()
+        for pattern in patterns:
+            pattern.id, pattern.rating = None, rating  # type: ignore[assignment]
+            pattern.reward = pattern.measured_reward()
+        Pattern.objects.bulk_create(patterns)
+
+    def store_lessons(self, lessons: list[dict[str, str]]) -> None:
+        owner_id = Run.objects.values_list("owner_id", flat=True).get(id=root_of(self.study_id))
+        shared = self._columns | {"owner_id": owner_id, "terms": " ".join(sorted(terms_of(self.task)))}
+        Lesson.objects.bulk_create(
+            Lesson(role="" if lesson["role"] == "all" else lesson["role"], text=storable(lesson["text"]), **shared)
+            for lesson in lessons
+        )
+
+    @property
+    def _columns(self) -> dict[str, Any]:
+        ids = {"job_id": root_of(self.study_id), "study_id": self.study_id, "project_id": self.project_id}
+        return ids | {"task": self.task}
+
+    def _pattern(self, part: Part, synthesized: bool) -> Pattern:
+        found = part.findings
+        return Pattern(
+            **self._columns,
+            run_id=part.run.id,
+            role=part.role.name,
+            outcome=part.outcome,
+            reason=part.run.reason,
+            cost=part.run.cost,
+            citations=found.citations if found else 0,
+            citations_passed=found.citations_passed if found else 0,
+            claims=len(found.claims) + len(found.rejected_claims) if found else 0,
+            claims_used=sum(claim.used for claim in found.claims) if found and synthesized else None,
+        )

@@ -1,0 +1,3 @@
+from evals.api import evaluations, goldens, suites
+
+ROUTERS = [suites.router, goldens.router, evaluations.router]

@@ -1,0 +1,73 @@
+"""Whether a difference is more than noise. Items, never repeats, are the independent units."""
+
+import numpy as np
+from scipy import stats
+
+from evals.scoring.report import Change, Interval
+
+POWER = 0.8
+
+
+def share_interval(share: float, count: int) -> Interval:
+    """Wilson's interval, wide enough to hold a share that is not a whole number of items."""
+    low, high = stats.binomtest(round(share * count), count).proportion_ci(method="wilson")
+    return min(float(low), share), max(float(high), share)
+
+
+def tau_interval(tau: float, count: int) -> Interval:
+    """By Fisher's transformation, with the variance that Fieller, Hartley and Pearson give for tau."""
+    if count <= 4:
+        return -1.0, 1.0
+    centre = np.arctanh(np.clip(tau, -1 + 1 / count, 1 - 1 / count))
+    low, high = np.tanh(stats.norm.interval(0.95, centre, np.sqrt(0.437 / (count - 4))))
+    return min(float(low), tau), max(float(high), tau)
+
+
+def paired_change(before: np.ndarray, after: np.ndarray, alpha: float) -> Change | None:
+    """Each argument is repeats × items. McNemar's exact test if items are simply right or wrong, else a paired t."""
+    differences = after.mean(axis=0, dtype=float) - before.mean(axis=0, dtype=float)
+    differences = differences[~np.isnan(differences)]
+    if not (count := len(differences)):
+        return None
+    worse, better, delta = int((differences < 0).sum()), int((differences > 0).sum()), float(differences.mean())
+    # Two more items, one lost and one gained, keep the interval honest when few items differ (Bonett and Price).
+    padded = np.append(differences, [-1, 1])
+    low, high = stats.ttest_1samp(padded, 0).confidence_interval()
+    if np.isin(differences, (-1, 0, 1)).all() or np.ptp(differences) == 0:
+        p_value = stats.binomtest(worse, worse + better, alternative="greater").pvalue if worse else 1.0
+    else:
+        p_value = stats.ttest_1samp(differences, 0, alternative="less").pvalue
+    by_noise = (stats.norm.isf(alpha) + stats.norm.ppf(POWER)) * stats.sem(padded)
+    fewest_losses = np.ceil(-np.log2(alpha))
+    return Change(
+        items=count,
+        delta=round(delta, 9),
+        interval=(max(min(low, delta), -1), min(max(high, delta), 1)),
+        p_value=p_value,
+        worse=worse,
+        better=better,
+        detectable=min(max(by_noise, fewest_losses / count), 1),
+    )
+
+
+def overlap_fall(before: float, after: float, places_before: int, places_after: int) -> float:
+    """The p-value of Fisher's exact test, taking each top place of each repeat as filled rightly or not."""
+    hits = round(before * places_before), round(after * places_after)
+    table = [hits, (places_before - hits[0], places_after - hits[1])]
+    return float(stats.fisher_exact(table, alternative="greater").pvalue)
+
+
+def always_failing(before: np.ndarray, after: np.ndarray) -> float:
+    """The p-value of this many items going from always right to always wrong, given how many others waver.
+
+    An item that is merely unreliable wavers within one side's repeats far more often than it splits cleanly.
+    """
+    runs_before, runs_after = len(before), len(after)
+    broke = before.all(axis=0) & ~after.any(axis=0)
+    unsteady = (before.any(axis=0) | after.any(axis=0)) & ~(before.all(axis=0) & after.all(axis=0))
+    if not broke.any():
+        return 1.0
+    fails = np.linspace(0.01, 0.99, 99)
+    total = runs_before + runs_after
+    chance = (1 - fails) ** runs_before * fails**runs_after / (1 - fails**total - (1 - fails) ** total)
+    return float(stats.binomtest(int(broke.sum()), int(unsteady.sum()), chance.max(), alternative="greater").pvalue)

@@ -1,0 +1,129 @@
+"""Pass or regression. Three tests can be fooled by noise, and their chances of that add up to 5%."""
+
+from dataclasses import dataclass, field
+
+from evals.scoring.report import Change, Gates, Metrics, SequentialPass
+from evals.scoring.scorecard import Scorecard
+from evals.scoring.significance import always_failing, overlap_fall, paired_change
+from runs.money import nanos, readable
+
+ALPHA_ACCURACY = 0.02  # Shared among the fields.
+ALPHA_ALWAYS = 0.02
+ALPHA_OVERLAP = 0.01
+DEFAULT_SLACK = 0.2
+WORTH_CATCHING = 0.1
+ROUNDING = 1e-6
+
+
+@dataclass
+class Judgement:
+    reasons: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    changes: dict[str, Change] = field(default_factory=dict)
+    broke: int = 0
+    too_small: bool = False
+    summary: str = ""
+
+
+def judge(card: Scorecard, baseline: Scorecard | None, gates: Gates, sequential: SequentialPass | None) -> Judgement:
+    found, now = Judgement(), card.metrics
+    if baseline and not (baseline.present & card.present).any():
+        found.notes.append("The baseline shares no item with this slice, so it was not used. Choose a new one.")
+        baseline = None
+    before = baseline.metrics if baseline else None
+    if now.misplaced > (before.misplaced if before else 0):
+        found.reasons.append(f"reduce puts {_items(now.misplaced)} in the wrong place even with the right fields")
+    if baseline:
+        _judge_accuracy(found, card, baseline)
+        _judge_broken_items(found, card, baseline)
+    _judge_overlap(found, now, before, gates.min_top_overlap)
+    if gates.max_cost_usd is not None and now.cost_usd is not None and now.cost_usd > gates.max_cost_usd:
+        cost, ceiling = readable(nanos(now.cost_usd)), readable(nanos(gates.max_cost_usd))
+        found.reasons.append(f"a pass cost {cost}, which is over the ceiling of {ceiling}")
+    if sequential and sequential.cost_usd <= (now.cost_usd or 0) and sequential.accuracy >= (now.mean_accuracy or 0):
+        faster = f" All it saves is time: {now.seconds:.1f} s against {sequential.seconds:.1f} s."
+        found.notes.append(
+            "The sequential pass is as good and as cheap, so the swarm is not worth it here."
+            + faster * ((now.seconds or 0) < sequential.seconds)
+        )
+    found.summary = _summary(found, now, before)
+    return found
+
+
+def _judge_accuracy(found: Judgement, card: Scorecard, baseline: Scorecard) -> None:
+    exact = card.metrics.deterministic and baseline.metrics.deterministic
+    names = [name for name in card.right if name in baseline.right]
+    for name in names:
+        alpha = ALPHA_ACCURACY / len(names)
+        if (change := paired_change(baseline.right[name], card.right[name], alpha)) is None:
+            continue
+        found.changes[name] = change
+        if change.delta < 0 and (exact or change.p_value <= alpha):
+            evidence = "the worker is deterministic" if exact else f"p = {change.p_value:.2g}"
+            found.reasons.append(
+                f"accuracy on {name} fell by {_points(-change.delta)} to {card.metrics.accuracy[name]:.1%} "
+                f"({change.worse:,} worse, {change.better:,} better; {evidence})"
+            )
+    weakest = max(found.changes.values(), key=lambda change: change.detectable, default=None)
+    if weakest and not exact and not found.reasons and weakest.detectable > WORTH_CATCHING:
+        found.too_small = True
+        found.notes.append(
+            f"This slice is too small to tell: on {_items(weakest.items)}, a fall in accuracy of less than about "
+            f"{weakest.detectable * 100:.0f} points would often pass as noise. Label more items."
+        )
+
+
+def _judge_broken_items(found: Judgement, card: Scorecard, baseline: Scorecard) -> None:
+    shared = card.present & baseline.present
+    before, after = baseline.passed[:, shared], card.passed[:, shared]
+    if len(after) == 1 and not card.metrics.deterministic:
+        return  # One try cannot show that an item always fails.
+    found.broke = int((before.all(axis=0) & ~after.any(axis=0)).sum())
+    if found.broke and not found.reasons and always_failing(before, after) <= ALPHA_ALWAYS:
+        found.reasons.append(f"{_items(found.broke)} went from always right to always wrong")
+
+
+def _judge_overlap(found: Judgement, now: Metrics, before: Metrics | None, chosen_floor: float | None) -> None:
+    """A floor that someone set is a promise, and always gates. The default one gates only beyond noise."""
+    if now.top_overlap is None:
+        if chosen_floor is not None:
+            found.notes.append("There is no ranking to compare, so the floor on top-N overlap was not checked.")
+        return
+    name = f"top-{now.top} overlap"
+    floor, beyond_noise = chosen_floor, True
+    if before and (earlier := before.top_overlap) is not None:
+        floor = earlier - DEFAULT_SLACK if floor is None else floor
+        places = now.top * before.repeats, now.top * now.repeats
+        if not (now.deterministic and before.deterministic):
+            beyond_noise = chosen_floor is not None or overlap_fall(earlier, now.top_overlap, *places) <= ALPHA_OVERLAP
+            if floor > 0 and overlap_fall(earlier, floor, *places) > ALPHA_OVERLAP:
+                effect = "only a far larger fall fails" if chosen_floor is None else "your floor may fail by chance"
+                found.notes.append(
+                    f"{name.capitalize()} is too noisy to gate on at {floor:.0%}: chance alone can move it that far "
+                    f"from the baseline's {earlier:.0%}, so {effect}. Raise N or the repeats."
+                )
+    if floor is not None and now.top_overlap < floor - ROUNDING and beyond_noise:
+        found.reasons.append(f"{name} is {now.top_overlap:.0%}, under the floor of {floor:.0%}")
+
+
+def _summary(found: Judgement, now: Metrics, before: Metrics | None) -> str:
+    if found.reasons:
+        more = len(found.reasons) - 2
+        return f"Regression: {', and '.join(found.reasons[:2])}{f', and {more} more' * (more > 0)}."
+    figures = f"{now.mean_accuracy or 0:.1%} right on {_items(now.items)}"
+    if now.top_overlap is not None:
+        figures += f" with a top-{now.top} overlap of {now.top_overlap:.0%}"
+    if before is None:
+        return f"Pass: {figures}, and no baseline yet to fall from."
+    caveats = ["the slice is too small to tell"] * found.too_small
+    caveats += [f"{_items(found.broke)} went from always right to always wrong"] * bool(found.broke)
+    standing = "no net loss" if now.deterministic and before.deterministic else "no loss beyond noise"
+    return f"Pass: {figures}, and {standing} against the baseline{', but ' * bool(caveats)}{' and '.join(caveats)}."
+
+
+def _items(count: int) -> str:
+    return f"{count:,} item{'s' * (count != 1)}"
+
+
+def _points(share: float) -> str:
+    return f"{share * 100:.{1 if share >= 0.001 else 3}f} points"

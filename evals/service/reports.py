@@ -1,0 +1,120 @@
+"""An evaluation for CI: a table for the log, JUnit for the test tab, and Markdown for a job's summary."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+from xml.etree import ElementTree
+
+from django.http import HttpResponse
+
+from evals.service.baseline_files import baseline_lines
+from evals.models import Evaluation
+from evals.service.evaluations import cheapest_passing, variants_beside
+from evals.service.figures import figures_of, percent
+from evals.service.misses import Miss, explain, missed_cases
+from evals.service.shapes import notes_on
+from runs.money import readable
+from runs.templatetags.figures import cell
+
+MISSES_SHOWN = 15
+ITEMS_IN_JUNIT = 200
+NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+# Besides Markdown's own marks: "@" mentions someone on a code host, and ":" or "." can complete a link.
+MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&#~!@$]|:(?=//)|(?<=www)\.")
+FileName = Literal["junit.xml", "summary.md", "baseline.json"]
+Table = Sequence[Sequence[str]]
+
+
+def as_terminal_text(evaluation: Evaluation) -> str:
+    def table(rows: Table) -> str:
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [*rows[:1], ["-" * width for width in widths], *rows[1:]]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    return "\n\n".join([evaluation.suite.name, *_parts(evaluation, str, table), evaluation.sentence])
+
+
+def as_markdown(evaluation: Evaluation) -> str:
+    def escaped(text: str) -> str:
+        return MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+    def table(rows: Table) -> str:
+        lines = [" | ".join(map(escaped, row)) for row in rows]
+        return "\n".join(f"| {line} |" for line in [lines[0], " | ".join(["---"] * len(rows[0])), *lines[1:]])
+
+    heading = f"## {escaped(evaluation.suite.name)}: {evaluation.state}"
+    return "\n\n".join([heading, f"**{escaped(evaluation.sentence)}**", *_parts(evaluation, escaped, table)]) + "\n"
+
+
+def as_junit(evaluation: Evaluation) -> str:
+    """One test for the verdict. A regression adds a failed test for each item that it names."""
+    name, state = evaluation.suite.name, evaluation.state
+    problem = {"pass": "", "regression": "failure"}.get(state, "error")
+    tests = [("verdict", problem, evaluation.sentence)]
+    if state == "regression":
+        misses = explain(evaluation, missed_cases(evaluation)[:ITEMS_IN_JUNIT])
+        new = (miss for miss in misses if miss.change in ("broke", "worse") or miss.cause == "reduce")
+        tests += [(f"item {miss.item_id}", "failure", f"{miss.cause}: {describe(miss)}") for miss in new]
+    outcomes = [outcome for _, outcome, _ in tests]
+    counts = {"tests": len(tests), "failures": outcomes.count("failure"), "errors": outcomes.count("error")}
+    totals = {"name": name, "time": f"{evaluation.pass_seconds:.3f}"} | {key: str(n) for key, n in counts.items()}
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals)
+    for test, outcome, message in tests:
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=test)
+        if outcome:
+            ElementTree.SubElement(case, outcome, message=message).text = message
+    ElementTree.SubElement(suite, "system-out").text = as_terminal_text(evaluation)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode"))
+
+
+def as_download(evaluation: Evaluation, name: str) -> HttpResponse:
+    if name == "baseline.json":
+        text, kind = "".join(baseline_lines(evaluation)), "application/json"
+    elif name == "junit.xml":
+        text, kind = as_junit(evaluation), "application/xml"
+    else:
+        text, kind = as_markdown(evaluation), "text/markdown"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(text, f"{kind}; charset=utf-8", headers=headers)
+
+
+def describe(miss: Miss) -> str:
+    if miss.cause in ("reduce", "tie"):
+        return f"ranked {miss.swarm_rank}, should be {miss.golden_rank}"
+    if miss.cause != "misscored":
+        return "no answer"
+    return "; ".join(f"{one.field} is {_short(one.got)}, should be {_short(one.expected)}" for one in miss.wrong)
+
+
+def _parts(evaluation: Evaluation, text: Callable[[str], str], table: Callable[[Table], str]) -> list[str]:
+    parts, variants = [], variants_beside(evaluation)
+    if report := evaluation.report:
+        rows = [(one.name, one.value, one.interval, one.baseline, one.delta) for one in figures_of(report)]
+        rows.insert(0, ("Metric", "Now", "95% interval", "Baseline", "Change"))
+        parts.append(table([row if report.baseline else row[:3] for row in rows]))
+        if misses := explain(evaluation, missed_cases(evaluation)[:MISSES_SHOWN]):
+            counts = ", ".join(f"{count:,} {cause}" for cause, count in report.causes.items())
+            parts.append(text(f"Misses: {counts}. {report.look_at}"))
+            listed = [(_short(miss.item_id), miss.cause, miss.change, describe(miss)) for miss in misses]
+            parts.append(table([("Item", "Cause", "Change", "What differs"), *listed]))
+        parts += map(text, notes_on(evaluation, variants))
+    if variants:
+        each = [
+            (_title(one), one.state, percent(one.accuracy), percent(one.top_overlap), readable(one.pass_cost))
+            for one in variants
+        ]
+        parts.append(table([("Variant", "Verdict", "Accuracy", "Overlap", "Cost of a pass"), *each]))
+        cheapest = cheapest_passing(variants)
+        parts.append(text(f"The cheapest that passes: {_title(cheapest)}." if cheapest else "No variant passes."))
+    return parts
+
+
+def _title(evaluation: Evaluation) -> str:
+    return evaluation.variant or "the suite's own"
+
+
+def _short(value: object) -> str:
+    text = " ".join(cell(value).split()) or "empty"
+    return text if len(text) <= 60 else text[:59] + "…"

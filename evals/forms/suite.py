@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from evals.models import Suite
 from evals.specs import MAX_REPEATS, SuiteSpec
 from evals.subjects.questions import FORMS
-from runs.models import AgentSpec, Dataset, SavedRecipe
+from runs.models import SavedAgent, Dataset, SavedRecipe
 from runs.models.access import visible_datasets, visible_projects
 from runs.refusal import BadInput, parse
 from runs.service.uploads import import_files, import_lines
@@ -57,7 +57,7 @@ class SuiteForm(forms.Form):
         self._offer("dataset", [("", "None"), *offered.items()])
         self._offer("project", [("", "None"), *visible_projects(user).values_list("name", "name")])
         maps = [(f"map:{name}", f"Map-reduce: {name}") for name in SavedRecipe.objects.values_list("name", flat=True)]
-        agents = [(f"agent:{agent.pk}", f"Agent: {agent}") for agent in AgentSpec.objects.all()]
+        agents = [(f"agent:{agent.name}", f"Agent: {agent}") for agent in SavedAgent.objects.all()]
         questions = [("research:", "Research"), ("roles:", "Role swarm"), *agents]
         if suite:
             now = f"As it is: {suite.recipe_name or suite.spec.get('agent') or suite.kind}"

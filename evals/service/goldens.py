@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from evals.access import follow_sources, require_curator
 from evals.models import Golden, Label, Suite
 from evals.scoring.report import Fields, Try
-from evals.service.slices import items_of, origins_of
+from evals.service.slices import items_of
 from evals.service.values import FieldReader
 from evals.specs import GoldenSpec
 from evals.store import goldens as stored
@@ -20,6 +20,7 @@ from evals.store.bulk import chunks
 from evals.plans import GoldenPlan
 from evals.subjects import subject_of
 from runs.models import Dataset, JobSource, Run, Status
+from runs.service.uploads import sources_of
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
 from runs.sources.datasets import as_text, find_column
@@ -63,7 +64,7 @@ def import_labels(user: User, suite: Suite, labels: Dataset, is_scratch: bool = 
         raise BadInput(f"{labels.name} labels none of the suite's items, whose ids look like “{next(iter(found))}”.")
     draft.compared = list(columns)
     golden = stored.open_golden(draft)
-    follow_sources(suite, () if is_scratch else origins_of(labels))
+    follow_sources(suite, () if is_scratch else sources_of(labels))
     stored.store_labels(golden, ((item_id, Try("", fields)) for item_id, fields in found.items()), Label.Origin.IMPORTED)
     golden.notes = [f"{strangers:,} of the file's rows name no item of this suite, and were left out."] * bool(strangers)
     golden.notes += [

@@ -9,28 +9,26 @@ import orjson
 from django.contrib.auth.models import User
 
 from evals.scoring.report import Fields
-from evals.store.bulk import chunks, insert_in_chunks
+from evals.store.bulk import CHUNK, chunks, insert_in_chunks
 from runs.llm.prompt import fingerprint
 from runs.models import Dataset, DatasetOrigin, Item
 from runs.models.fields import to_json
 from runs.models.people import source_key
+from runs.service.uploads import derived_dataset, sources_of
 from runs.sources.datasets import store_rows
 from runs.sources.item_files import Row
 
 
 def items_of(dataset: Dataset) -> Iterator[tuple[str, Fields]]:
-    return dataset.items.values_list("item_id", "fields").iterator()
+    """In pages, with no cursor left open, so that the caller may write as it reads."""
+    for start in range(0, dataset.count, CHUNK):
+        yield from dataset.items.filter(position__range=(start, start + CHUNK - 1)).values_list("item_id", "fields")
 
 
 def items_digest(dataset: Dataset) -> str:
     """The same for the same items, in any order and from any kind of file."""
     each = (fingerprint(orjson.dumps(item, option=orjson.OPT_SORT_KEYS)) for item in items_of(dataset))
     return hashlib.blake2b("".join(sorted(each)).encode(), digest_size=12).hexdigest()
-
-
-def origins_of(*datasets: Dataset) -> set[str]:
-    earlier = DatasetOrigin.objects.filter(dataset__in=datasets).values_list("source", flat=True)
-    return {*map(source_key, datasets), *earlier}
 
 
 def slice_of(user: User, dataset: Dataset, size: int | None) -> Dataset:
@@ -42,7 +40,7 @@ def slice_of(user: User, dataset: Dataset, size: int | None) -> Dataset:
     items = (
         item for some in chunks(chosen) for item in dataset.items.filter(item_id__in=some).values_list("item_id", "fields")
     )
-    return copy_items(user, f"{size:,} of {dataset.name}", items, origins_of(dataset), dataset.id_column)
+    return copy_items(user, f"{size:,} of {dataset.name}", items, sources_of(dataset), dataset.id_column)
 
 
 def copy_items(
@@ -50,7 +48,6 @@ def copy_items(
 ) -> Dataset:
     """Each keeps its id, so items that were only numbered gain a column for it."""
     id_column = id_column or "item_id"
-    dataset = Dataset.objects.create(owner=user, name=name[:200], listed=False)
-    DatasetOrigin.objects.bulk_create(DatasetOrigin(dataset=dataset, source=source) for source in origins)
+    dataset = derived_dataset(user, name, origins, listed=False)
     rows = (Row(f"Item “{item_id}”", fields | {id_column: item_id}) for item_id, fields in items)
     return store_rows(dataset, rows, id_column)

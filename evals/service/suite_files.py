@@ -20,6 +20,7 @@ from evals.specs import MAX_VARIANTS, Name, Settings, SuiteSpec, Variant
 from runs.models import Dataset
 from runs.models.access import require_member
 from runs.refusal import BadInput, parse
+from runs.service.recipe_files import with_examples_imported
 from runs.service.uploads import import_paths
 from runs.sources.item_files import check_size
 from runs.sources.projects import folder_project
@@ -123,9 +124,9 @@ def _recipe(user: User, folder: Folder, recipe: str | dict[str, Any] | None) -> 
         body, folder = read_spec_file(path), Folder(path.parent, folder.is_upload)
         if not isinstance(body, dict):
             raise BadInput(f"{path.name} must hold a recipe, which is an object.")
-    if isinstance(body, dict) and isinstance(examples := body.get("examples"), str) and Path(examples).suffix:
-        return body | {"examples": import_paths(user, [folder.file(examples)]).id}
-    return body
+    if folder.is_upload and isinstance(body, dict) and isinstance(examples := body.get("examples"), str):
+        body = body | {"examples": (folder / examples).name}
+    return with_examples_imported(user, body, folder.path)
 
 
 def _items(user: User, path: Path, earlier: Suite | None) -> Dataset:

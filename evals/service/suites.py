@@ -7,7 +7,7 @@ from django.db import transaction
 
 from evals.access import follow_sources, require_curator
 from evals.models import Suite
-from evals.service.slices import copy_items, items_digest, origins_of, slice_of
+from evals.service.slices import copy_items, items_digest, slice_of
 from evals.specs import SuiteSpec
 from evals.subjects import subject_of
 from evals.subjects.questions import FORMS
@@ -15,12 +15,13 @@ from runs.models import JobSource, Run, Status
 from runs.models.access import require_member, visible_datasets
 from runs.models.people import source_key
 from runs.money import dollars, nanos
+from runs.service.uploads import sources_of
 from runs.refusal import BadInput
 from runs.sources.projects import find_project
 
 SLICE_OF_A_RUN = 500
 # A suite supplies these itself, or they belong to one question alone.
-NOT_KEPT = ("cap_usd", "dataset", "question", "task", "tasks", "briefs", "reuse", "batch")
+NOT_KEPT = ("cap_usd", "dataset", "question", "task", "tasks", "briefs", "preset", "reuse", "batch")
 
 
 def save_suite(user: User, wanted: SuiteSpec, suite: Suite | None = None) -> Suite:
@@ -53,7 +54,7 @@ def save_suite(user: User, wanted: SuiteSpec, suite: Suite | None = None) -> Sui
         suite.items_digest = items_digest(suite.dataset)
     with transaction.atomic():
         suite.save()
-        follow_sources(suite, origins_of(suite.dataset) | ({source_key(project)} if project else set()))
+        follow_sources(suite(suite.dataset) | ({source_key(project)} if project else set()))
     return suite
 
 
@@ -81,7 +82,7 @@ def suite_from_run(user: User, run: Run, size: int = SLICE_OF_A_RUN) -> Suite:
     if run.kind == "map":
         dataset_id, top = launch["dataset"], run.spec["reduce"]["top"] or 10
     else:
-        asked = launch.pop(FORMS[run.kind].asks, None) or launch.get("tasks")
+        asked = launch.pop(FORMS[run.kind].asks, None) or launch.get("tasks") or run.spec.get("question")
         rows = [asked] if isinstance(asked, dict | str) else asked or []
         items = [(str(n), row if isinstance(row, dict) else {"question": row}) for n, row in enumerate(rows, 1)]
         origins = JobSource.objects.filter(job_id=run.id).values_list("source", flat=True)

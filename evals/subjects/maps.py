@@ -73,6 +73,7 @@ class Maps:
             "Labels": "\n".join(
                 f"{name} = {value}: {text}" for name, part in recipe.labels.items() for value, text in part.items()
             ),
+            "Examples": f"{plan.example_count:,} examples" * bool(plan.example_count),
             "Columns": ", ".join(plan.columns),
             "Schema": orjson.dumps(recipe.answer_schema, option=orjson.OPT_INDENT_2).decode(),
             "Reduce": f"sort by {', '.join(plan.reduce.sort) or 'id'}",

@@ -1,7 +1,7 @@
 """Swarms that answer a question. The sequential pass is the swarm's single-agent form."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -30,11 +30,13 @@ SCHEMA = {"type": "object", "properties": {"files": TEXTS, "mentions": TEXTS}}
 class Form:
     asks: str  # The launch spec's field for the question.
     single: str  # Its switch for the single-agent form.
+    fixed: dict[str, Any] = field(default_factory=dict)
 
 
 FORMS = {
     "research": Form("question", "single_reader"),
-    "roles": Form("task", "single_agent"),
+    # A repeat must not recall what an earlier one learnt.
+    "roles": Form("task", "single_agent", {"learn": False}),
     "agent": Form("input", "single_agent"),
 }
 
@@ -152,7 +154,8 @@ def _spec(suite: Suite, item: Item, changes: dict[str, Any]) -> LaunchSpec:
         asked = suite.spec.get("input", {}) | dict(sorted(given.items()))
     elif not asked.strip():
         raise BadInput(f"Row “{item.item_id}” has no question. Name its column one of: {', '.join(QUESTION_COLUMNS)}.")
-    return parse(SWARMS[suite.kind].spec, suite.spec | changes | {FORMS[suite.kind].asks: asked})
+    form = FORMS[suite.kind]
+    return parse(SWARMS[suite.kind].spec, suite.spec | changes | form.fixed | {form.asks: asked})
 
 
 def _citations(claims: Any) -> list[str]:

@@ -74,6 +74,11 @@ def visible_sources(user: User, sources: QuerySet[Row]) -> QuerySet[Row]:
     return sources.alias(source_key=key).exclude(source_key__in=_closed_sources(user))
 
 
+def visible_by_source(user: User, rows: QuerySet[Row], sources: str) -> QuerySet[Row]:
+    """Of rows that list what they were made from, those the user may see. `sources` is the lookup of those keys."""
+    return rows if is_admin(user) else rows.exclude(**{f"{sources}__in": _closed_sources(user)})
+
+
 def visible_by_job(user: User, rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
     """Of rows that came of jobs, those the user may see. `job_id` is the lookup of the root run's id."""
     return rows if is_admin(user) else _without_readers_of(_closed_sources(user), rows, job_id)

@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from evals.api import ROUTERS as EVALUATION_ROUTERS
 from runs.api import routers
 from runs.refusal import Refusal, describe_errors
 from swarmweb.accounts import api as accounts
@@ -20,7 +21,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 api.add_router("", accounts.router)
-for router in routers():
+for router in [*routers(), *EVALUATION_ROUTERS]:
     api.add_router("", router)
 
 

@@ -27,4 +27,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("swarmweb.accounts.urls")),
     path("", include("runs.views.urls")),
+    path("evals/", include("evals.views.urls")),
 ]

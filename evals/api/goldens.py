@@ -1,22 +1,17 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from ninja import Body, File, Router, Status, UploadedFile
+from ninja import Body, Router
 from pydantic import Field
 
-from evals.access import visible_evaluations, visible_goldens, visible_suites
+from evals.access import visible_goldens
 from evals.api.suites import get_visible_suite
-from evals.models import Evaluation, Golden, Label, Suite
-from evals.scoring.report import Cause
-from evals.service import evaluations, goldens, reports, suites
-from evals.service.baseline_files import baseline_lines
-from evals.service.misses import Miss, explain, missed_cases
-from evals.service.shapes import EvaluationBrief, EvaluationOut, GoldenBrief, GoldenOut, LabelOut, SuiteOut
-from evals.service.suite_files import load_uploaded_suite
-from evals.specs import EvalOptions, EvalSpec, GoldenSpec, SuiteSpec
-from runs.api.common import ApiRequest, Paging, Problem, find_run, paged
+from evals.models import Golden, Label
+from evals.service import goldens
+from evals.service.shapes import GoldenBrief, GoldenOut, LabelOut
+from evals.specs import GoldenSpec
+from runs.api.common import ApiRequest, Problem, find_run, paged
 from runs.api.jobs import IDEMPOTENCY_KEY
 from runs.models.access import visible_datasets
 from runs.money import Dollars

@@ -1,26 +1,16 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Body, File, Router, Status, UploadedFile
-from pydantic import Field
 
-from evals.access import visible_evaluations, visible_goldens, visible_suites
-from evals.models import Evaluation, Golden, Label, Suite
-from evals.scoring.report import Cause
-from evals.service import evaluations, goldens, reports, suites
-from evals.service.baseline_files import baseline_lines
-from evals.service.misses import Miss, explain, missed_cases
-from evals.service.shapes import EvaluationBrief, EvaluationOut, GoldenBrief, GoldenOut, LabelOut, SuiteOut
+from evals.access import visible_suites
+from evals.models import Suite
+from evals.service import suites
+from evals.service.shapes import SuiteOut
 from evals.service.suite_files import load_uploaded_suite
-from evals.specs import EvalOptions, EvalSpec, GoldenSpec, SuiteSpec
-from runs.api.common import ApiRequest, Paging, Problem, find_run, paged
-from runs.api.jobs import IDEMPOTENCY_KEY
-from runs.models.access import visible_datasets
-from runs.money import Dollars
-from runs.refusal import BadInput
-from runs.strategies.swarm import Strict
+from evals.specs import SuiteSpec
+from runs.api.common import ApiRequest, Problem, find_run, paged
 
 router = Router(tags=["Evaluations"])
 NO_FILES: Any = File([])

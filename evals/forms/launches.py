@@ -22,7 +22,9 @@ class EvaluateForm(SuiteLaunchForm):
     kind = "eval"
 
     repeats = forms.IntegerField(required=False, min_value=1, max_value=MAX_REPEATS)
-    models = forms.CharField(label="Other models", required=False, help_text="Aliases or model ids, with commas between.")
+    models = forms.CharField(
+        label="Other models", required=False, help_text="Aliases or model ids, with commas between."
+    )
     prompts = forms.CharField(
         label="Other instructions",
         required=False,
@@ -42,7 +44,9 @@ class EvaluateForm(SuiteLaunchForm):
         data = self.cleaned_data
         models = [None, *filter(None, map(str.strip, data["models"].split(",", 20)))]
         prompts = [None, *filter(None, map(str.strip, re.split(r"(?m)^---+\r?$", data["prompts"], maxsplit=20)))]
-        variants: list[dict[str, Any]] = [{"model": model, "instructions": text} for text, model in product(prompts, models)]
+        variants: list[dict[str, Any]] = [
+            {"model": model, "instructions": text} for text, model in product(prompts, models)
+        ]
         variants += [{"recipe": name} for name in data["recipes"]] + [{"single": True}] * data["single"]
         return {"suite": self.suite.id, "repeats": data["repeats"], "variants": variants}
 

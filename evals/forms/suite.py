@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from evals.models import Suite
 from evals.specs import MAX_REPEATS, SuiteSpec
 from evals.subjects.questions import FORMS
-from runs.models import SavedAgent, Dataset, SavedRecipe
+from runs.models import Dataset, SavedAgent, SavedRecipe
 from runs.models.access import visible_datasets, visible_projects
 from runs.refusal import BadInput, parse
 from runs.service.uploads import import_files, import_lines

@@ -87,6 +87,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='SuiteSource',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(max_length=240)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Evaluation',
             fields=[
                 ('id', models.CharField(max_length=40, primary_key=True, serialize=False)),

@@ -84,6 +84,11 @@ class Migration(migrations.Migration):
             name='suite',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluations', to='evals.suite'),
         ),
+        migrations.AddField(
+            model_name='suitesource',
+            name='suite',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='evals.suite'),
+        ),
         migrations.AddIndex(
             model_name='case',
             index=models.Index(fields=['evaluation', 'cause', 'place'], name='case_causes'),
@@ -103,5 +108,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='golden',
             constraint=models.UniqueConstraint(fields=('suite', 'version'), name='one_golden_per_version'),
+        ),
+        migrations.AddConstraint(
+            model_name='suitesource',
+            constraint=models.UniqueConstraint(fields=('suite', 'source'), name='one_row_per_suite_source'),
         ),
     ]

@@ -24,9 +24,9 @@ FIRST_FILES = (1, 3, 5)
 class Scorecard:
     attempt: Attempt
     metrics: Metrics
-    # By field, a table of repeats × items: 1 for right, 0 for wrong, NaN where there is nothing to compare.
+    # By field, a table of repeats by items: 1 for right, 0 for wrong, NaN where there is nothing to compare.
     right: dict[str, np.ndarray]
-    passed: np.ndarray  # Repeats × items: answered, with no field wrong.
+    passed: np.ndarray  # Repeats by items: answered, with no field wrong.
     present: np.ndarray
     misplaced: np.ndarray
 

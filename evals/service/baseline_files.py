@@ -102,7 +102,9 @@ def store_baseline(golden: Golden, file: BaselineFile, name: str) -> Evaluation:
     if not evaluation.verdict:
         blank = {"evaluation_id": evaluation.id, "cause": "", "change": ""}
         answers = enumerate(file.answers.items())
-        insert_in_chunks(Case, (blank | {"place": n, "item_id": key, "tries": to_json(tries)} for n, (key, tries) in answers))
+        insert_in_chunks(
+            Case, (blank | {"place": n, "item_id": key, "tries": to_json(tries)} for n, (key, tries) in answers)
+        )
         evaluation.verdict = "pass"
         evaluation.save(update_fields=["verdict"])
     return evaluation

@@ -21,7 +21,9 @@ from runs.sources.datasets import content_key, find_column
 
 def keep_as_test(user: User, case: Case) -> list[str]:
     """The item joins the recipe's suite, which is made if there is none. An approved golden is left as it is."""
-    fitting = (suite for suite in _suites(user, case) if all(find_column(c, suite.dataset.columns) for c in case.columns))
+    fitting = (
+        suite for suite in _suites(user, case) if all(find_column(c, suite.dataset.columns) for c in case.columns)
+    )
     suite = next(fitting, None) or _new_suite(user, case)
     draft = _draft(user, suite)
     for item_id in _matching(suite.dataset, case) or [_add_item(user, suite, draft, case)]:

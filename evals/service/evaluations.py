@@ -7,8 +7,6 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from evals.access import require_curator, visible_evaluations
 from evals.models import Evaluation, Suite
 from evals.specs import EvalSpec
-from evals.store.evaluations import open_evaluations
-from evals.plans import EvalPlan
 from runs.engine.children import storable
 from runs.models import Run
 from runs.refusal import BadInput

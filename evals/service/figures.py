@@ -66,7 +66,9 @@ def _spending(report: Report, now: Metrics, before: Metrics) -> Iterator[Figure]
     else:
         rise = cost - nanos(before.cost_usd)
         delta = "+" * (rise > 0) + readable(rise) if rise else "no change"
-        yield Figure("Cost of a pass", readable(cost), "", readable(nanos(before.cost_usd)), delta, _tone(-rise), detail)
+        yield Figure(
+            "Cost of a pass", readable(cost), "", readable(nanos(before.cost_usd)), delta, _tone(-rise), detail
+        )
     detail = f"Sequential pass: {_time(careful.seconds)}" if careful else ""
     yield Figure("Time of a pass", _time(now.seconds), baseline=_time(before.seconds), detail=detail)
 

@@ -17,12 +17,11 @@ from evals.service.values import FieldReader
 from evals.specs import GoldenSpec
 from evals.store import goldens as stored
 from evals.store.bulk import chunks
-from evals.plans import GoldenPlan
 from evals.subjects import subject_of
 from runs.models import Dataset, JobSource, Run, Status
-from runs.service.uploads import sources_of
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
+from runs.service.uploads import sources_of
 from runs.sources.datasets import as_text, find_column
 
 
@@ -65,8 +64,12 @@ def import_labels(user: User, suite: Suite, labels: Dataset, is_scratch: bool = 
     draft.compared = list(columns)
     golden = stored.open_golden(draft)
     follow_sources(suite, () if is_scratch else sources_of(labels))
-    stored.store_labels(golden, ((item_id, Try("", fields)) for item_id, fields in found.items()), Label.Origin.IMPORTED)
-    golden.notes = [f"{strangers:,} of the file's rows name no item of this suite, and were left out."] * bool(strangers)
+    stored.store_labels(
+        golden, ((item_id, Try("", fields)) for item_id, fields in found.items()), Label.Origin.IMPORTED
+    )
+    golden.notes = [f"{strangers:,} of the file's rows name no item of this suite, and were left out."] * bool(
+        strangers
+    )
     golden.notes += [
         f"{count:,} of the labels for “{name}” are values that the schema forbids, so no answer can match them."
         for name, count in outside.items()
@@ -155,7 +158,11 @@ def revise(user: User, golden: Golden) -> Golden:
         labels = []
         for item_id, fields in items:
             # An item whose text has changed needs a new label.
-            label = earlier.get(item_id) if _content(texts.get(item_id, {}), golden.dataset) == _content(fields, suite.dataset) else None
+            label = (
+                earlier.get(item_id)
+                if _content(texts.get(item_id, {}), golden.dataset) == _content(fields, suite.dataset)
+                else None
+            )
             label = label or Label(item_id=item_id, origin=Label.Origin.IMPORTED)
             label.pk, label.golden, label.place = None, revised, (place := place + 1)
             label.fields = label.fields and {name: value for name, value in label.fields.items() if name in names}

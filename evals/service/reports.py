@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 from django.http import HttpResponse
 
-from evals.service.baseline_files import baseline_lines
 from evals.models import Evaluation
+from evals.service.baseline_files import baseline_lines
 from evals.service.evaluations import cheapest_passing, variants_beside
 from evals.service.figures import figures_of, percent
 from evals.service.misses import Miss, explain, missed_cases

@@ -3,17 +3,14 @@
 import hashlib
 import heapq
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import orjson
 from django.contrib.auth.models import User
 
 from evals.scoring.report import Fields
-from evals.store.bulk import CHUNK, chunks, insert_in_chunks
+from evals.store.bulk import CHUNK, chunks
 from runs.llm.prompt import fingerprint
-from runs.models import Dataset, DatasetOrigin, Item
-from runs.models.fields import to_json
-from runs.models.people import source_key
+from runs.models import Dataset
 from runs.service.uploads import derived_dataset, sources_of
 from runs.sources.datasets import store_rows
 from runs.sources.item_files import Row
@@ -38,7 +35,9 @@ def slice_of(user: User, dataset: Dataset, size: int | None) -> Dataset:
     ids = dataset.items.values_list("item_id", flat=True).iterator()
     chosen = heapq.nsmallest(size, ids, key=lambda item_id: fingerprint(item_id.encode()))
     items = (
-        item for some in chunks(chosen) for item in dataset.items.filter(item_id__in=some).values_list("item_id", "fields")
+        item
+        for some in chunks(chosen)
+        for item in dataset.items.filter(item_id__in=some).values_list("item_id", "fields")
     )
     return copy_items(user, f"{size:,} of {dataset.name}", items, sources_of(dataset), dataset.id_column)
 

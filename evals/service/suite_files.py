@@ -81,7 +81,10 @@ def load_suite(
         project = folder_project(user, folder / file.project).name if is_folder else file.project
         spec = {"kind": "research"} | (spec or {}) | {"project": project}
     body = _recipe(user, Folder(Path()), str(recipe)) if recipe else _recipe(user, folder, file.recipe)
-    variants = [one.model_copy(update={"label": one.title, "recipe": _recipe(user, folder, one.recipe)}) for one in file.variants]
+    variants = [
+        one.model_copy(update={"label": one.title, "recipe": _recipe(user, folder, one.recipe)})
+        for one in file.variants
+    ]
     earlier = Suite.objects.filter(owner=user, name=file.name, from_file=True).first()
     dataset = _items(user, folder.file(file.items), earlier)
     settings = file.model_dump(include={*Settings.model_fields, "name", "size"})

@@ -15,8 +15,8 @@ from runs.models import JobSource, Run, Status
 from runs.models.access import require_member, visible_datasets
 from runs.models.people import source_key
 from runs.money import dollars, nanos
-from runs.service.uploads import sources_of
 from runs.refusal import BadInput
+from runs.service.uploads import sources_of
 from runs.sources.projects import find_project
 
 SLICE_OF_A_RUN = 500
@@ -54,7 +54,7 @@ def save_suite(user: User, wanted: SuiteSpec, suite: Suite | None = None) -> Sui
         suite.items_digest = items_digest(suite.dataset)
     with transaction.atomic():
         suite.save()
-        follow_sources(suite(suite.dataset) | ({source_key(project)} if project else set()))
+        follow_sources(suite, sources_of(suite.dataset) + ([source_key(project)] if project else []))
     return suite
 
 

@@ -36,7 +36,11 @@ class FieldReader:
         if field is self._field and text.casefold() in self._by_text:
             return self._by_text[text.casefold()]
         if "array" in kinds:
-            parts = orjson.loads(text) if text.startswith("[") else re.split(r"[;\n]" if re.search(r"[;\n]", text) else ",", text)
+            parts = (
+                orjson.loads(text)
+                if text.startswith("[")
+                else re.split(r"[;\n]" if re.search(r"[;\n]", text) else ",", text)
+            )
             return self._read([part for part in parts if as_text(part).strip()], field)
         if "object" in kinds:
             return orjson.loads(text)
@@ -48,6 +52,8 @@ class FieldReader:
         if "number" in kinds and NUMBER.fullmatch(text):
             return float(text)
         if kinds and "string" not in kinds:
-            wanted = {"boolean": "yes or no", "integer": "a whole number"}.get(str(kinds), "a number, written like 1234.5")
+            wanted = {"boolean": "yes or no", "integer": "a whole number"}.get(
+                str(kinds), "a number, written like 1234.5"
+            )
             raise ValueError(f"“{text[:60]}” is not {wanted}")
         return text if kinds or isinstance(value, str) else value

@@ -1,6 +1,7 @@
 """Scores one evaluation from what its passes stored, and stores the findings."""
 
 from evals.models import Case, Evaluation, Golden
+from evals.plans import Entry, EvalPlan
 from evals.scoring import ranking
 from evals.scoring.causes import Diagnosis, diagnose
 from evals.scoring.report import Placed, Report, SequentialPass
@@ -9,7 +10,6 @@ from evals.scoring.trials import Attempt, Reference
 from evals.scoring.verdict import judge
 from evals.store import loading
 from evals.store.bulk import insert_in_chunks
-from evals.plans import Entry, EvalPlan
 from evals.subjects import subject_of
 from runs.models import Run, Status
 from runs.models.fields import to_json

@@ -9,10 +9,10 @@ from django.db import connection, transaction
 from django.db.models import Max
 
 from evals.models import Golden, Label, Suite
+from evals.plans import Draft, GoldenPlan
 from evals.scoring.checks import same
 from evals.scoring.report import Fields, Try
 from evals.store.bulk import chunks, insert_in_chunks
-from evals.plans import Draft, GoldenPlan
 from evals.subjects import subject_of
 from evals.subjects.maps import reduce_labels, sort_columns, tiers
 from runs.models import Run

@@ -49,7 +49,9 @@ def attempt_of_evaluation(reference: Reference, evaluation: Evaluation) -> Attem
         trials = trials or [Trial(reference) for _ in tries]
         for trial, tried in zip(trials, tries, strict=True):
             trial.add(item_id, Try(*tried))
-    return Attempt(trials or [Trial(reference)], evaluation.deterministic, evaluation.pass_cost, evaluation.pass_seconds)
+    return Attempt(
+        trials or [Trial(reference)], evaluation.deterministic, evaluation.pass_cost, evaluation.pass_seconds
+    )
 
 
 def reduce_alone(reference: Reference, golden: Golden, sort: list[str]) -> list[int]:

@@ -9,5 +9,23 @@ from runs.strategies.swarm import Swarm, register
 
 
 def register_swarms() -> None:
-    register(Swarm("eval", "Evaluation", "Score a swarm against a suite's golden.", EvalSpec, quote_evaluation, on_launch=open_evaluations))
-    register(Swarm("golden", "Sequential pass", "Label a suite with one careful worker.", GoldenSpec, quote_golden, on_launch=open_golden_of_pass))
+    register(
+        Swarm(
+            "eval",
+            "Evaluation",
+            "Score a swarm against a suite's golden.",
+            EvalSpec,
+            quote_evaluation,
+            on_launch=open_evaluations,
+        )
+    )
+    register(
+        Swarm(
+            "golden",
+            "Sequential pass",
+            "Label a suite with one careful worker.",
+            GoldenSpec,
+            quote_golden,
+            on_launch=open_golden_of_pass,
+        )
+    )

@@ -4,10 +4,10 @@ from django.contrib.auth.models import User
 
 from evals.access import find_suite, require_curator, sources_of, visible_evaluations
 from evals.models import Evaluation, Suite
+from evals.plans import Entry, EvalPlan, GoldenPlan
 from evals.scoring.report import Gates
 from evals.specs import EvalSpec, GoldenSpec
 from evals.store.goldens import draft_for
-from evals.plans import Entry, EvalPlan, GoldenPlan
 from evals.subjects import subject_of
 from evals.subjects.subject import Setup
 from runs.models import Caps, Run, Status

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from evals.store.evaluations import open_evaluations
-from evals.store.goldens import open_golden, store_pass
 from evals.plans import EvalPlan, GoldenPlan
+from evals.store.goldens import store_pass
 from evals.subjects import subject_of
 from evals.subjects.questions import QuestionsPlan
 from runs.engine.children import Child, ChildRun

@@ -99,7 +99,9 @@ class Questions:
         )
 
     def sequential_pass(self, suite: Suite, spec: GoldenSpec, user: User, caps: Caps) -> Proposal:
-        return self.swarm_pass(suite, Variant(model=spec.model, instructions=spec.instructions, single=True), user, caps)
+        return self.swarm_pass(
+            suite, Variant(model=spec.model, instructions=spec.instructions, single=True), user, caps
+        )
 
     def setup(self, plan: Any) -> Setup:
         plan = QuestionsPlan.model_validate(plan)

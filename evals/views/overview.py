@@ -10,9 +10,9 @@ from evals.models import Evaluation
 from evals.service.evaluations import evaluate, for_lists, open_regressions, own_history
 from evals.service.suite_files import EXAMPLE, load_suite, load_uploaded_suite
 from evals.specs import EvalSpec
+from evals.views.common import button
 from runs.refusal import BadInput
 from runs.views.common import SignedIn
-from evals.views.common import button
 
 PER_PAGE = 50
 REGRESSIONS_SHOWN = 30
@@ -45,4 +45,6 @@ def try_example(request: SignedIn) -> HttpResponse:
 def load_files(request: SignedIn) -> HttpResponse:
     if "suite" not in request.FILES:
         raise BadInput("Choose a suite file.")
-    return redirect(load_uploaded_suite(request.user, request.FILES.getlist("suite")[0], request.FILES.getlist("files")))
+    return redirect(
+        load_uploaded_suite(request.user, request.FILES.getlist("suite")[0], request.FILES.getlist("files"))
+    )

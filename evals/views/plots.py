@@ -1,4 +1,4 @@
-"""History, and quality against cost. Positions are percentages, so a plot fits any width and its text keeps its size."""
+"""History, and quality against cost. Positions are percentages, so a plot fits any width without scaling text."""
 
 import math
 from dataclasses import dataclass, field
@@ -46,7 +46,9 @@ def history_plot(evaluations: list[Evaluation], current: Evaluation | None = Non
     """Oldest first, evenly spaced."""
     if len(evaluations) < 2:
         return None
-    axis = ShareAxis([share for one in evaluations for share in (one.accuracy or 0, one.top_overlap) if share is not None])
+    axis = ShareAxis(
+        [share for one in evaluations for share in (one.accuracy or 0, one.top_overlap) if share is not None]
+    )
     ends = [(0.0, evaluations[0]), (100.0, evaluations[-1])]
     plot = Plot(axis.ticks, [(x, f"{one.created_at:%-d %b, %H:%M}") for x, one in ends])
     overlaps, accuracies = [], []
@@ -55,7 +57,9 @@ def history_plot(evaluations: list[Evaluation], current: Evaluation | None = Non
         title = f"{one}: {one.verdict}, {percent(one.accuracy)} right"
         accuracies.append(Point(x, axis.at(one.accuracy or 0), title, url, one.verdict, one == current))
         if one.top_overlap is not None:
-            overlaps.append(Point(x, axis.at(one.top_overlap), f"{one}: {percent(one.top_overlap)} overlap", url, "overlap"))
+            overlaps.append(
+                Point(x, axis.at(one.top_overlap), f"{one}: {percent(one.top_overlap)} overlap", url, "overlap")
+            )
     plot.points, plot.lines = overlaps + accuracies, [*pairwise(overlaps), *pairwise(accuracies)]
     return plot
 

@@ -35,7 +35,9 @@ def suite_page(request: SignedIn, suite_id: str) -> HttpResponse:
     scored = list(evaluations.filter(verdict__in=["pass", "regression"])[:PLOTTED])
     golden = suite.golden
     plotted = [one for one in reversed(scored) if not one.is_comparison]
-    maps = visible_runs(request.user).filter(parent_run=None, kind="map", status=Status.DONE).only("label", "created_at")
+    maps = (
+        visible_runs(request.user).filter(parent_run=None, kind="map", status=Status.DONE).only("label", "created_at")
+    )
     context = {
         "suite": suite,
         "golden": golden,

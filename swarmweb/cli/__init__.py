@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmweb.cli import accounts, agents, channel, launch, manage, mcp, research, serve, upkeep
+from swarmweb.cli import accounts, agents, channel, evaluate, launch, manage, mcp, research, serve, upkeep
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ app.command("post")(command(channel.post))
 app.command("agent")(command(agents.run_agent))
 app.command("save")(command(agents.save))
 app.command("run")(command(launch.run_spec))
+app.command("eval")(command(evaluate.evaluate))
+app.command("eval-example")(command(evaluate.copy_example))
 app.command("resume")(command(launch.resume_run))
 app.command("mcp")(command(mcp.mcp))
 app.command("token")(command(accounts.token))

@@ -1,0 +1,41 @@
+import json
+from xml.etree import ElementTree
+
+from tests.messages_server import Fault
+from tests.support.installation import Installation
+from tests.support.maps import FIVE_TICKETS, MODEL_RECIPE, RULES_RECIPE
+
+SUITE = 'name = "triage"\nitems = "tickets.csv"\nrecipe = "triage.json"\ngolden = "golden.csv"\ntop = 3\n'
+
+
+def write_suite(folder, recipe):
+    files = {"suite.toml": SUITE, "tickets.csv": FIVE_TICKETS, "golden.csv": "id,sev\na,3\nb,2\nc,1\nd,2\ne,3\n"}
+    for name, text in (files | {"triage.json": json.dumps(recipe)}).items():
+        (folder / name).write_text(text)
+    return folder / "suite.toml"
+
+
+def test_a_pass_exits_0_and_a_reversed_sort_exits_1_on_a_bare_checkout(installation, tmp_path):
+    saved = installation.run("eval", write_suite(tmp_path, RULES_RECIPE), "--save-baseline")
+    assert saved.returncode == 0, saved.stderr
+    assert "Top-3 overlap" in saved.stdout and saved.stdout.splitlines()[-1].startswith("Pass")
+
+    suite = write_suite(tmp_path, RULES_RECIPE | {"reduce": {"sort": ["sev"], "top": 3}})
+    reports = ["--junit", tmp_path / "out/junit.xml", "--markdown", tmp_path / "summary.md"]
+    failed = Installation(tmp_path / "another home").run("eval", suite, "--json", *reports)
+
+    evaluation = json.loads(failed.stdout)
+    assert (failed.returncode, evaluation["verdict"]) == (1, "regression")
+    assert {miss["cause"] for miss in evaluation["misses"]} == {"reduce"}
+    assert "reduce" in ElementTree.parse(tmp_path / "out/junit.xml").find(".//failure").get("message")
+    assert (tmp_path / "summary.md").read_text().startswith("## triage: regression")
+
+
+def test_a_provider_that_is_down_exits_2_and_saves_no_baseline(provider, installation, tmp_path):
+    provider.script = lambda request: Fault(503, retry_after=0)
+    suite = write_suite(tmp_path, MODEL_RECIPE)
+    down = installation.run("eval", suite, "--json", "--save-baseline", "--junit", tmp_path / "junit.xml")
+
+    assert (down.returncode, json.loads(down.stdout)["verdict"]) == (2, "error")
+    assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
+    assert not (tmp_path / "baseline.json").exists()

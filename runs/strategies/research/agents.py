@@ -9,6 +9,7 @@ from runs.llm.prompt import prompt_text
 from runs.strategies.research.plan import FEWEST_READERS, MOST_CLAIMS, Contract
 
 READER, SPLIT, ANSWER, JUDGE = (prompt_text(__file__, name) for name in ("reader", "split", "answer", "judge"))
+TURNS, SINGLE_READER_TURNS = 8, 24
 TOKENS_PER_WORD = 2
 # For quotes and the long report, which the contract's length does not count.
 UNCOUNTED_TOKENS = 5000
@@ -26,6 +27,10 @@ def _list(items: dict[str, Any], **limits: int) -> dict[str, Any]:
 def _fitted(model: Model, max_tokens: int) -> int:
     """A small server's window must also hold the request."""
     return min(max_tokens, model.context_window // 4)
+
+
+def reader_turns(alone: bool) -> int:
+    return SINGLE_READER_TURNS if alone else TURNS
 
 
 def reader_agent(model: Model, contract: Contract, max_turns: int, snapshot_id: str = "") -> Agent:

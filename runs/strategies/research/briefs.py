@@ -11,7 +11,7 @@ TITLE_LENGTH = 100
 # Anything longer is a bug report or a log, whose sentences are not questions of their own.
 LONGEST_SPLIT = 600
 ASKS = (
-    r"(?:how|what|where|when|why|which|who|whether|does|do|is (?:it|there|the)|are (?:they|there|the)|can (?:i|it|we)"
+    r"(?:how|what|where|when|why|which|who|whether|(?:do|does|is|are|can) (?:i|it|we|they|there)"
     r"|explain|describe|list|find|show|summari[sz]e|compare)\b"
 )
 SECOND_ASK = re.compile(

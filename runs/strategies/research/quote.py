@@ -7,7 +7,7 @@ from runs.llm.provider import configured_provider
 from runs.models import Caps, Project
 from runs.refusal import BadInput, Refusal
 from runs.sources.projects import find_project
-from runs.strategies.research.agents import answering_agent, judging_agent, reader_agent, splitting_agent
+from runs.strategies.research.agents import answering_agent, judging_agent, reader_agent, reader_turns, splitting_agent
 from runs.strategies.research.briefs import extractive_briefs, flag, given_briefs, title_of
 from runs.strategies.research.lead import LAYOUT_BYTES, longest_report
 from runs.strategies.research.plan import (
@@ -20,7 +20,6 @@ from runs.strategies.research.plan import (
 )
 from runs.strategies.swarm import Line, Proposal, usable_model
 
-TURNS, SINGLE_READER_TURNS = 8, 24
 TYPICAL_READERS = 4
 TYPICAL_REPORT_BYTES = 4000
 TYPICAL_REPORT_TOKENS = 1200
@@ -71,7 +70,7 @@ def _plan(spec: ResearchSpec, project: Project, caps: Caps) -> ResearchPlan:
         reader=reader,
         lead=lead,
         judge=usable_model("cheap") if spec.judge else None,
-        max_turns=SINGLE_READER_TURNS if spec.single_reader else TURNS,
+        max_turns=reader_turns(spec.single_reader),
     )
 
 

@@ -71,7 +71,9 @@ def test_the_lead_cannot_cite_what_did_not_pass(research, provider):
         {"text": "It rests on nothing.", "claims": []},
     ]
     provider.script = script(paragraphs=lambda request: {"paragraphs": paragraphs})
-    assert research()["output"]["answer"] == "It waits `delays[0]`, see […] and retry.py:3, not […]. [1]"
+    output = research()["output"]
+    assert output["answer"] == "It waits `delays[0]`, see […] and retry.py:3, not […]. [1]"
+    assert [each["text"] for each in output["rejected_claims"]] == [each["text"] for each in paragraphs[1:]]
 
 
 def test_an_overrun_is_cut_to_the_briefs_own_bound(research, provider):

@@ -64,11 +64,12 @@ def enforce(
     claims = claims[:MOST_CLAIMS]
     citations = citations_of(claims)
     quotes = [citation.quote for citation in citations]
-    copies = Withheld(file_texts)
-    copies.allow(quotes)
+    copies = Withheld(file_texts, but=quotes)
     # A summary may repeat what was thrown out.
-    falsehoods = Withheld([*(claim.text for claim in rejected), *(each.quote for each in citations_of(rejected))])
-    falsehoods.allow([*quotes, *(claim.text for claim in claims)])
+    falsehoods = Withheld(
+        [*(claim.text for claim in rejected), *(citation.quote for citation in citations_of(rejected))],
+        but=[*quotes, *(claim.text for claim in claims)],
+    )
 
     sections = draft.sections(contract)
     texts = [*map(falsehoods.removed_from, sections.values()), *(claim.text for claim in claims), *draft.specific_gaps]

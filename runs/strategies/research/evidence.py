@@ -6,10 +6,11 @@ from itertools import zip_longest
 from runs.engine.children import ChildRun
 from runs.models import Run, Snapshot, Status
 from runs.strategies.research.contract import citations_of
-from runs.strategies.research.findings import Finding, Findings, Paragraph, ReaderLine, ReaderReport, Reading
+from runs.strategies.research.findings import Answer, Finding, Findings, Paragraph, ReaderLine, ReaderReport, Reading
 from runs.strategies.research.plan import Assignment, ResearchPlan
 
 NO_EVIDENCE = "No evidence was found for this question, so there is no answer."
+NO_REPORT = "No evidence was gathered, because no reader finished."
 EXTRACTED = "The extractive reader ranked and quoted the passages that best match. No language model read them."
 
 
@@ -59,13 +60,13 @@ def compile_findings(
     plan: ResearchPlan,
     snapshot_id: str,
     readings: list[Reading],
-    paragraphs: list[Paragraph],
+    written: Answer,
     ranked: Iterable[str] = (),
 ) -> Findings:
-    """Without `paragraphs` from a lead, the answer lists the claims. `ranked` paths come first in `files`."""
-    claims, reports = claims_of(readings), reports_of(readings)
+    """With nothing `written` by a lead, the answer lists the claims. `ranked` paths come first in `files`."""
+    claims, reports, paragraphs = claims_of(readings), reports_of(readings), written.paragraphs
     if not claims:
-        paragraphs = [Paragraph(text=NO_EVIDENCE, claims=[])]
+        paragraphs = [Paragraph(text=NO_EVIDENCE if reports else NO_REPORT, claims=[])]
     elif not plan.reader:
         paragraphs = [Paragraph(text=EXTRACTED, claims=[])]
     elif not paragraphs:
@@ -75,12 +76,12 @@ def compile_findings(
         answer.append("\n".join(f"- {claim.text} [{number}]" for number, claim in enumerate(claims, 1)))
     used = [claims[number - 1] for paragraph in paragraphs for number in paragraph.claims]
     cited = [citation.path for citation in citations_of([*used, *claims])]
-    unanswered = [each.question for each in readings if each.wave > 1 and not (each.report and each.report.claims)]
+    unanswered = [each.question for each in readings if not each.report or (each.wave > 1 and not each.report.claims)]
     return Findings(
         answer="\n\n".join(answer),
         paragraphs=paragraphs,
         claims=claims,
-        rejected_claims=[claim for report in reports for claim in report.rejected_claims],
+        rejected_claims=[claim for source in (*reports, written) for claim in source.rejected_claims],
         files=list(dict.fromkeys([*ranked, *cited, *(path for report in reports for path in report.files)])),
         gaps=unanswered + named_gaps(readings),
         readers=[

@@ -43,6 +43,11 @@ class Paragraph(BaseModel):
         return ("\n\n" if "\n" in self.text else " ").join([self.text, marks]).rstrip()
 
 
+class Answer(BaseModel):
+    paragraphs: list[Paragraph] = []
+    rejected_claims: list[RejectedClaim] = []
+
+
 class Reading(BaseModel):
     """One reader, as its research run saw it end."""
 

@@ -9,18 +9,20 @@ from typing import Any
 from runs.agents.loop import converse
 from runs.engine.context import Context
 from runs.engine.outcomes import RunStopped
+from runs.sources.citations import RejectedClaim
 from runs.sources.contents import open_snapshot
 from runs.strategies.research.agents import answering_agent, splitting_agent
 from runs.strategies.research.briefs import brief_for, preset_briefs
 from runs.strategies.research.contract import citations_of
 from runs.strategies.research.evidence import claims_of, identity
-from runs.strategies.research.findings import Finding, Paragraph, Reading
+from runs.strategies.research.findings import Answer, Finding, Paragraph, Reading
 from runs.strategies.research.plan import FEWEST_READERS, MOST_CLAIMS, Brief, Contract, ResearchPlan
 from runs.strategies.research.prose import without_unchecked_references
 
 LAYOUT_FOLDERS, LAYOUT_BYTES = 30, 1500
 QUOTE_CHARACTERS = 600  # Of one claim's quotes together.
 BYTES_PER_WORD = 12
+UNGROUNDED = "The lead wrote this without resting it on checked claims."
 
 
 async def split_question(ctx: Context, plan: ResearchPlan, snapshot_id: str) -> list[Brief]:
@@ -47,7 +49,7 @@ async def split_question(ctx: Context, plan: ResearchPlan, snapshot_id: str) -> 
     return briefs + preset_briefs("fallback", plan.question, plan.contract)[: max(FEWEST_READERS - len(briefs), 0)]
 
 
-async def write_answer(ctx: Context, plan: ResearchPlan, readings: list[Reading]) -> list[Paragraph]:
+async def write_answer(ctx: Context, plan: ResearchPlan, readings: list[Reading]) -> Answer:
     """Only paragraphs that rest wholly on checked claims. Raises RunStopped if the lead writes none."""
     assert plan.lead
     claims = claims_of(readings)
@@ -72,7 +74,9 @@ async def write_answer(ctx: Context, plan: ResearchPlan, readings: list[Reading]
     ]
     if not paragraphs:
         raise RunStopped("Nothing that it wrote cited a checked claim.", ("answer turn 1", "answer turn 1, retry 1"))
-    return paragraphs
+    ungrounded = [paragraph["text"] for paragraph in answer["paragraphs"] if not is_grounded(paragraph)]
+    rejected = [RejectedClaim(text=text, citations=[], reason=UNGROUNDED) for text in ungrounded]
+    return Answer(paragraphs=paragraphs, rejected_claims=rejected)
 
 
 def show_claim(number: int, claim: Finding, whole: bool = False) -> str:

@@ -1,48 +1,51 @@
 """Keeps a model's own words apart from evidence: no file text, and no reference that was not checked."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runs.sources.citations import Citation
 
+Words = tuple[str, ...]
+
 WORD = re.compile(r"\w+")
 # Fewer words than this in a row could be a coincidence, or a name.
 COPIED_WORDS = 8
-COPIED_LINE_CHARACTERS = 24
+COPIED_LINE_CHARACTERS = 16
 REMOVED = "[…]"
 LINE_REFERENCE = re.compile(
-    r"(?<![\w/.@-])(?P<path>[\w./-]{1,200}\.[A-Za-z]\w{0,9})`?(?::|#L|,? \(?lines? )"
+    r"(?<![\w/.:@-])(?P<path>[\w./-]{1,200}\.[A-Za-z]\w{0,9})`?(?::|#L|,? \(?lines? )"
     r"(?P<start>\d{1,9})(?:[-–]L?(?P<end>\d{1,9}))?"
 )
 CODE_OR_MARK = re.compile(r"(```.*?```|`[^`\n]*`)|(?:^|\s)(?:\[\^?\d+(?:[,–-] ?\d+)*\])+", re.DOTALL)
 
 
 class Withheld:
-    """Text that must not be passed on. A copy is a run of its words, or one whole line, however it is spaced."""
+    """Text that must not be passed on. A copy is a long run of its words, or one whole line, however it is spaced."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._runs: set[int] = set()
+    def __init__(self, texts: Iterable[str], but: Iterable[str]) -> None:
+        self._runs: set[Words] = set()
+        self._short_lines: dict[Words, set[str]] = defaultdict(set)
+        allowed = [" ".join(text.split()) for text in but]
         for text in texts:
-            self._runs.update(map(hash, _runs_of(WORD.findall(text), COPIED_WORDS)))
-            for line in text.splitlines():
-                words = WORD.findall(line)
-                # One word alone is a name, which a reader must be free to use.
-                if 1 < len(words) < COPIED_WORDS and len(line.strip()) >= COPIED_LINE_CHARACTERS:
-                    self._runs.add(hash(tuple(words)))
-
-    def allow(self, texts: Iterable[str]) -> None:
-        for words in map(WORD.findall, texts):
-            for length in range(2, COPIED_WORDS + 1):
-                self._runs.difference_update(map(hash, _runs_of(words, length)))
+            self._runs.update(_runs_of(WORD.findall(text), COPIED_WORDS))
+            for line in {" ".join(line.split()) for line in text.splitlines()}:
+                # A line with no space in it is a name, which a reader must be free to use.
+                if " " in line and len(line) >= COPIED_LINE_CHARACTERS:
+                    self._short_lines[tuple(WORD.findall(line))].add(line)
+        for text in allowed:
+            self._runs.difference_update(_runs_of(WORD.findall(text), COPIED_WORDS))
+        self._allowed = "\n".join(allowed)
 
     def removed_from(self, prose: str) -> str:
         matches = list(WORD.finditer(prose))
-        words = [match[0] for match in matches]
+        words, flat = [match[0] for match in matches], " ".join(prose.split())
         copied = {
             place
-            for length in range(2, COPIED_WORDS + 1)
+            for length in range(1, COPIED_WORDS + 1)
             for start, run in enumerate(_runs_of(words, length))
-            if hash(run) in self._runs
+            if run in self._runs
+            or any(line in flat and line not in self._allowed for line in self._short_lines.get(run, ()))
             for place in range(start, start + length)
         }
         pieces, kept_from = [], 0
@@ -53,7 +56,7 @@ class Withheld:
         return "".join([*pieces, prose[kept_from:]])
 
 
-def _runs_of(words: list[str], length: int) -> Iterator[tuple[str, ...]]:
+def _runs_of(words: list[str], length: int) -> Iterator[Words]:
     return zip(*(words[offset:] for offset in range(length)), strict=False)
 
 

@@ -1,6 +1,7 @@
 """One reader: it answers one brief, and its report is checked before anyone sees it."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from runs.engine.programs import program
 from runs.llm.prompt import Message
 from runs.refusal import BadInput
 from runs.sources.citations import RejectedClaim, check_claims
-from runs.sources.contents import open_snapshot
+from runs.sources.contents import Contents, open_snapshot
 from runs.strategies.research.agents import reader_agent
 from runs.strategies.research.contract import Draft, breaches, citations_of, enforce
 from runs.strategies.research.extractive import extract
@@ -21,6 +22,7 @@ from runs.strategies.research.judge import judge
 from runs.strategies.research.plan import Assignment, ResearchPlan
 
 OPENING_TOOLS = ("read_file", "outline")
+LINE_NUMBER = re.compile(r"^(\d+\t|\S+:\d+: )", re.MULTILINE)
 
 
 @program("reader")
@@ -55,11 +57,11 @@ async def _read(ctx: Context, plan: ResearchPlan, task: Assignment) -> ReaderRep
         claims, unsupported = await judge(ctx, plan.judge, claims)
 
     def finish() -> ReaderReport:
-        opened = _texts(task.snapshot_id, _opened_paths(talk.messages))
-        cited = _texts(task.snapshot_id, [citation.path for citation in citations_of(draft.claims)])
-        seen = [*(opened | cited).values(), *_tool_results(talk.messages)]
+        contents = open_snapshot(task.snapshot_id)
+        cited = _existing(contents, [citation.path for citation in citations_of(draft.claims)])
+        seen = [*map(contents.text, cited), *_tool_results(talk.messages)]
         report = enforce(contract, draft, claims, [*rejected.values(), *unsupported], seen)
-        report.files = list(opened)
+        report.files = _existing(contents, _opened_paths(talk.messages))
         return report
 
     report = await ctx.read(finish)
@@ -80,13 +82,14 @@ def _opened_paths(messages: list[Message]) -> list[str]:
 
 
 def _tool_results(messages: list[Message]) -> list[str]:
-    return [result["content"] for result in _blocks(messages, "tool_result") if not result.get("is_error")]
+    """A reader may copy them with their line numbers or without."""
+    results = [result["content"] for result in _blocks(messages, "tool_result") if not result.get("is_error")]
+    return results + [LINE_NUMBER.sub("", result) for result in results]
 
 
-def _texts(snapshot_id: str, paths: list[str]) -> dict[str, str]:
-    """Those of the paths that exist."""
-    contents, texts = open_snapshot(snapshot_id), {}
-    for path in dict.fromkeys(paths):
+def _existing(contents: Contents, names: list[str]) -> list[str]:
+    paths = []
+    for name in names:
         with contextlib.suppress(BadInput):
-            texts[path] = contents.text(path)
-    return texts
+            paths.append(contents.resolve(name))
+    return list(dict.fromkeys(paths))

@@ -12,7 +12,7 @@ from runs.models import Run, Status
 from runs.strategies.research.briefs import brief_for
 from runs.strategies.research.evidence import claims_of, compile_findings, named_gaps, reading_of, stored_readings
 from runs.strategies.research.extractive import ranked_files
-from runs.strategies.research.findings import Paragraph, Reading
+from runs.strategies.research.findings import Answer, Reading
 from runs.strategies.research.lead import split_question, write_answer
 from runs.strategies.research.plan import Assignment, Brief, ResearchPlan
 
@@ -21,7 +21,7 @@ def findings_so_far(run: Run) -> dict[str, Any] | None:
     if (reader := run.children.first()) is None:
         return None
     plan = ResearchPlan.model_validate(run.spec)
-    return compile_findings(plan, reader.spec["snapshot_id"], stored_readings(run), []).model_dump()
+    return compile_findings(plan, reader.spec["snapshot_id"], stored_readings(run), Answer()).model_dump()
 
 
 @program("research", salvage=findings_so_far)
@@ -43,15 +43,14 @@ async def run_research(ctx: Context) -> Outcome:
     if follow_ups := _follow_ups(ctx, plan, readings):
         readings += await wave(2, follow_ups)
 
-    paragraphs: list[Paragraph] = []
-    trouble = None
+    answer, trouble = Answer(), None
     if plan.lead and claims_of(readings):
         try:
-            paragraphs = await write_answer(ctx, plan, readings)
+            answer = await write_answer(ctx, plan, readings)
         except RunStopped as stopped:
             trouble = stopped
     ranked = [] if plan.reader else await ctx.read(lambda: ranked_files(plan, snapshot_id, readings[0]))
-    findings = await ctx.read(lambda: compile_findings(plan, snapshot_id, readings, paragraphs, ranked))
+    findings = await ctx.read(lambda: compile_findings(plan, snapshot_id, readings, answer, ranked))
     return _ending(findings.model_dump(), readings, trouble)
 
 

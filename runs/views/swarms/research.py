@@ -9,7 +9,7 @@ from runs.forms.research import ResearchForm
 from runs.models import Run, Snapshot
 from runs.service.reports import answered_runs, name_of, zipped_reports
 from runs.service.research_figures import figures
-from runs.strategies.research.evidence import reading_of, stored_readings
+from runs.strategies.research.evidence import named_gaps, reading_of, stored_readings
 from runs.strategies.research.findings import Findings
 from runs.strategies.research.markdown import answer_markdown
 from runs.strategies.research.plan import Assignment, ResearchPlan
@@ -46,7 +46,7 @@ def result(request: HttpRequest, run: Run) -> dict[str, Any]:
         ],
         "files": [(path, path in cited) for path in findings.files],
         "can_open": Snapshot.objects.filter(id=findings.snapshot_id).exists(),
-        "has_wave_2": any(reading.wave > 1 for reading in readings),
+        "had_no_gap": all(reading.wave == 1 for reading in readings) and not named_gaps(readings),
         "figures": figures(run),
     }
 

@@ -16,7 +16,9 @@ def put_example(user: User, recipe: SavedRecipe, item: Item, columns: list[str],
     if clash := next((name for name in values if find_column(name, columns)), None):
         raise BadInput(f"“{clash}” is both an input column and a field, so an example cannot hold the two.")
     earlier = _examples(user, recipe)
-    example = Row(item.item_id, {column: item.fields.get(column, "") for column in columns} | values)
+    # Every column is kept, so that the example still serves a launch that reads other ones.
+    inputs = {name: item.fields.get(name, "") for name in item.dataset.columns if not find_column(name, values)}
+    example = Row(item.item_id, inputs | values)
     sources = sources_of(item.dataset) + (sources_of(earlier) if earlier else [])
     _replace(user, recipe, [*_other_rows(earlier, item, columns), example], sources)
 

@@ -1,0 +1,30 @@
+// A correction is saved as soon as it is made, and the table is merged in without a reload.
+const result = document.getElementById("result");
+
+async function save(form, submitter) {
+  const response = await fetch(form.getAttribute("action"), {
+    method: "POST",
+    body: new FormData(form, submitter),
+    headers: { Accept: "application/json" },
+  }).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (answer?.saved) return dispatchEvent(new PopStateEvent("popstate"));
+  form.reset();
+  const control = submitter ?? form.elements.value;
+  // The browser's own bubble puts the reason beside the cell.
+  control.setCustomValidity(answer?.detail ?? "The correction was not saved. Reload the page and try again.");
+  control.reportValidity();
+  setTimeout(() => control.setCustomValidity(""), 6000);
+}
+
+result.addEventListener("change", ({ target }) => target.form?.matches("[data-correction]") && save(target.form));
+result.addEventListener("submit", (event) => {
+  if (!event.target.matches("[data-correction]")) return;
+  event.preventDefault();
+  save(event.target, event.submitter);
+});
+result.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || !event.target.matches("[data-correction] textarea")) return;
+  event.preventDefault();
+  event.target.blur();
+});

@@ -24,7 +24,10 @@ class Contents:
         self.paths = list(self.manifest.files)
         self.issues = sorted(self.manifest.issues, key=lambda path: int(path.removeprefix(ISSUE)))
         self.digests = {path: entry.digest for path, entry in self.manifest.files.items()} | self.manifest.issues
-        self.documents = self.paths + self.issues
+
+    @cached_property
+    def documents(self) -> list[str]:
+        return [*self.paths, *self.issues, *self.commits]
 
     @cached_property
     def commits(self) -> dict[str, Commit]:
@@ -49,14 +52,17 @@ class Contents:
 
     def text(self, name: str) -> str:
         path = self.resolve(name)
-        return read_blob(self.digests.get(path) or self.commits[path].digest).decode()
+        return read_blob(self._digest(path)).decode()
 
     def lines(self, name: str) -> list[str]:
         return split_lines(self.text(name))
 
     def read_all(self, paths: Sequence[str], remember: bool = True) -> Iterator[bytes]:
-        """The UTF-8 of many files or issues, in few queries."""
-        return read_blobs([self.digests[path] for path in paths], remember)
+        """The UTF-8 of many documents, in few queries."""
+        return read_blobs([self._digest(path) for path in paths], remember)
+
+    def _digest(self, path: str) -> str:
+        return self.digests.get(path) or self.commits[path].digest
 
     def _why_missing(self, path: str) -> str:
         for skipped, reason in self.manifest.skipped.items():

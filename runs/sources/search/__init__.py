@@ -1,5 +1,7 @@
 """Ranked search over a snapshot's files and issues."""
 
+from collections.abc import Callable
+
 from pydantic import BaseModel
 
 
@@ -17,8 +19,13 @@ class Ranking(BaseModel):
     semantic: bool = False  # Whether embeddings took part.
 
 
-def search(snapshot_id: str, query: str, limit: int = 10, semantic: bool = True) -> Ranking:
-    """At most `limit` passages, and the files that matter. Both are best first, and empty if nothing matches."""
+def search(
+    snapshot_id: str, query: str, limit: int = 10, semantic: bool = True, among: Callable[[str], bool] | None = None
+) -> Ranking:
+    """At most `limit` passages, and the files that matter. Both are best first, and empty if nothing matches.
+
+    It searches files and issues, or with `among`, the documents whose path passes, commits too.
+    """
     from runs.sources.search.ranking import rank  # It loads numpy.
 
-    return rank(snapshot_id, query, limit, semantic)
+    return rank(snapshot_id, query, limit, semantic, among)

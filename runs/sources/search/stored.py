@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import orjson
@@ -11,7 +12,7 @@ from runs.sources.blobs import BATCH_BYTES, BlobWriter, digest_of, read_blobs
 from runs.sources.contents import Contents, open_snapshot
 from runs.sources.search.index import Index
 
-FORMAT = 1  # Raise it when the index or its terms change.
+FORMAT = 2  # Raise it when the index or its terms change.
 KEPT = 3
 _opening: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -24,7 +25,7 @@ def open_index(snapshot_id: str) -> Index:
 @lru_cache(maxsize=3)
 def _index(snapshot_id: str) -> Index:
     contents = open_snapshot(snapshot_id)
-    key = digest_of(orjson.dumps([FORMAT, contents.snapshot.project_id, contents.digests]))
+    key = digest_of(orjson.dumps([FORMAT, contents.snapshot.project_id, contents.digests, contents.manifest.history]))
     if stored := StoredIndex.objects.filter(key=key).first():
         return Index.decode(b"".join(part[len(key) :] for part in read_blobs(stored.parts, remember=False)))
     return _build(contents, key)
@@ -33,7 +34,7 @@ def _index(snapshot_id: str) -> Index:
 def _build(contents: Contents, key: str) -> Index:
     from runs.sources.search.building import build_index
 
-    index = build_index(contents.documents, contents.read_all(contents.documents))
+    index = build_index(contents.documents, _texts(contents))
     project_id = contents.snapshot.project_id
     data, blobs = index.encode(), BlobWriter(project_id)
     # Each part starts with the key, so no two indexes share a blob and one can be deleted alone.
@@ -44,3 +45,9 @@ def _build(contents: Contents, key: str) -> Index:
         old.delete()
         Blob.objects.filter(digest__in=old.parts).delete()
     return index
+
+
+def _texts(contents: Contents) -> Iterator[bytes]:
+    """A commit is found by its message, not by its diff."""
+    for path, text in zip(contents.documents, contents.read_all(contents.documents), strict=True):
+        yield text.partition(b"\n\n--- ")[0] if path in contents.commits else text

@@ -1,6 +1,6 @@
 """Embeddings of whole texts, kept in the database so that next week's export embeds only what is new."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,10 +14,11 @@ TEXTS_AT_ONCE = 1000
 STORED_AS = np.float16
 
 
-def vectors_of(texts: Sequence[str]) -> np.ndarray:
+def vectors_of(texts: Sequence[str], before_chunk: Callable[[], None] = lambda: None) -> np.ndarray:
     """One row of unit length for each text, the same whether it came from the cache or not."""
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
     for start in range(0, len(texts), TEXTS_AT_ONCE):
+        before_chunk()
         chunk = texts[start : start + TEXTS_AT_ONCE]
         digests = [fingerprint(f"{MODEL}\n{text}".encode()) for text in chunk]
         known = dict(TextVector.objects.filter(digest__in=digests).values_list("digest", "vector"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 
 from runs.engine import control, ledger
+from runs.engine.batches.joining import is_busy
 from runs.engine.children import storable, wake
 from runs.engine.ledger import Hold, Settlement
 from runs.engine.transaction import Transaction
@@ -86,7 +87,7 @@ def unblock(tx: Transaction, blocked: Batch) -> None:
     """Wakes the runs whose holds did not fit, once they would be either held or refused."""
     tx.flush()
     root_id = blocked.root_run_id
-    if tx.run(root_id).held:
+    if tx.run(root_id).held or is_busy(root_id):  # A run that is about to park would miss its wake-up.
         return
     if any(limit.unspent - limit.held < blocked.size <= limit.unspent for limit in ledger.limits(tx, root_id)):
         return

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from runs.engine.outcomes import LeaseLost
 from runs.models import Dataset, Run, Status
 from runs.models.run import subtree
 from runs.sources.datasets import as_text
@@ -22,11 +23,12 @@ class Labeller:
     """Learns from the recipe's examples, and from what the model said of the `sample` positions."""
 
     def __init__(self, map_id: str, plan: MapPlan, sample: Iterable[int]) -> None:
+        self._map_id = map_id
         self._plan = plan
         self._texts = plan.bare_texts()
         sampled = {position: self._texts.pop(position) for position in sample}
         self._known = (_model_answers(map_id, plan, sampled) if sampled else {}) | _examples(plan)
-        self._vectors = vectors_of(list(self._known))
+        self._vectors = vectors_of(list(self._known), self._check_running)
         self._fields = [_field(plan.recipe, name, self._known) for name in plan.recipe.field_names]
 
     def calibrate(self) -> Calibration:
@@ -46,7 +48,7 @@ class Labeller:
         texts, recipe = {at: text for at, text in self._texts.items() if text.strip()}, self._plan.recipe
         if not texts:
             return {}
-        guess = predict(self._fields, self._vectors, vectors_of(list(texts.values())))
+        guess = predict(self._fields, self._vectors, vectors_of(list(texts.values()), self._check_running))
         guesses = {}
         for position, choices, confidence in zip(texts, guess.choices.tolist(), guess.confidence.tolist(), strict=True):
             fields = {name: values[at] for (name, values), at in zip(recipe.choices.items(), choices, strict=True)}
@@ -59,6 +61,11 @@ class Labeller:
             for position in draw(kept, audit_size(len(kept)), "audit"):
                 guesses[position]["route"] = "audit"
         return {str(position): each for position, each in guesses.items()}
+
+    def _check_running(self) -> None:
+        """A long list takes minutes to embed, and a cancel should not wait for that."""
+        if not Run.objects.filter(id=self._map_id, status=Status.RUNNING).exists():
+            raise LeaseLost
 
 
 def _examples(plan: MapPlan) -> Known:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -7,6 +8,9 @@ from django.core.exceptions import ImproperlyConfigured
 
 from swarmweb import admin_theme
 from swarmweb.home import data_folder, secret_key
+
+# On a busy machine, BLAS's spinning threads made training the local classifier twenty times slower than one thread.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 env = environ.Env()
 env.prefix = "SWARMWEB_"

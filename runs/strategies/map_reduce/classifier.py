@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-DESCRIPTION_WEIGHT = 10
+DESCRIPTION_WEIGHT = 15
 PENALTY = 0.03
 STEPS = 40
 NEIGHBOUR_SHARPNESS = 40

@@ -1,1 +1,1 @@
-from runs.admin import agents, caps, pricing, projects, recipes, restrictions  # noqa: F401
+from runs.admin import agents, caps, pricing, projects, recipes, restrictions, roles  # noqa: F401

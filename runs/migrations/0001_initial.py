@@ -93,8 +93,8 @@ class Migration(migrations.Migration):
             name='Pattern',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('job_id', models.CharField(max_length=120)),
-                ('study_id', models.CharField(db_index=True, help_text='The run that wrote the report.', max_length=120)),
+                ('job_id', runs.models.fields.PathId(max_length=120)),
+                ('study_id', runs.models.fields.PathId(db_index=True, help_text='The run that wrote the report.', max_length=120)),
                 ('project_id', models.CharField(blank=True, max_length=20)),
                 ('task', models.TextField()),
                 ('role', models.CharField(blank=True, max_length=40)),
@@ -410,8 +410,8 @@ class Migration(migrations.Migration):
             name='Lesson',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('job_id', models.CharField(max_length=120)),
-                ('study_id', models.CharField(db_index=True, help_text='The run that wrote the report.', max_length=120)),
+                ('job_id', runs.models.fields.PathId(max_length=120)),
+                ('study_id', runs.models.fields.PathId(db_index=True, help_text='The run that wrote the report.', max_length=120)),
                 ('project_id', models.CharField(blank=True, max_length=20)),
                 ('task', models.TextField()),
                 ('role', models.CharField(blank=True, max_length=40)),

@@ -1,15 +1,17 @@
-"""The pattern bank. Rows name their runs by id alone, so that they outlive the deletion of old runs."""
+"""The pattern bank: what the roles of a swarm did, and what was learnt from it."""
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from runs.models.fields import PathId
+
 MAX_LESSON_LENGTH = 600
 
 
 class FromStudy(models.Model):
-    job_id = models.CharField(max_length=120)
-    study_id = models.CharField(max_length=120, db_index=True, help_text="The run that wrote the report.")
+    job_id = PathId(max_length=120)
+    study_id = PathId(max_length=120, db_index=True, help_text="The run that wrote the report.")
     project_id = models.CharField(max_length=20, blank=True)
     task = models.TextField()
     role = models.CharField(max_length=40, blank=True)

@@ -88,6 +88,8 @@ def _span_entries(span: Span) -> Iterator[_Entry]:
 def _endings(span: Span) -> Iterator[tuple[str, dict[str, Any]]]:
     if span.state != SpanState.DONE:
         yield f"call_{span.state}", {"error": span.error}
+    elif span.reply is None and span.kind in ("model", "event"):
+        return  # Retention has dropped what it said.
     elif span.kind == "model":
         yield from _said(span.key, Reply.model_validate(span.reply))
     elif span.kind == "tool" and (call := TOOL_KEY.fullmatch(span.key)):

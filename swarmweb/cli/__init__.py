@@ -2,7 +2,7 @@
 
 import typer
 
-from swarmweb.cli import accounts, agents, channel, evaluate, launch, manage, mcp, research, serve, upkeep
+from swarmweb.cli import accounts, agents, channel, evaluate, launch, manage, mcp, research, roles, serve, upkeep
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command("research")(command(research.research))
 app.command("reports")(command(research.reports))
 app.command("channel")(command(channel.channel))
 app.command("post")(command(channel.post))
+app.command("roles")(command(roles.roles))
 app.command("agent")(command(agents.run_agent))
 app.command("save")(command(agents.save))
 app.command("run")(command(launch.run_spec))

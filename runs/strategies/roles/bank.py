@@ -6,7 +6,7 @@ from typing import Any
 from runs.engine.children import storable
 from runs.models import Lesson, Pattern, Run, Status
 from runs.models.access import usable_by_job
-from runs.models.run import root_of
+from runs.models.run import root_of, subtree
 from runs.strategies.roles.dossier import Part
 from runs.strategies.roles.similarity import ALIKE, likeness, terms_of
 
@@ -77,3 +77,10 @@ class Bank:
             claims=len(found.claims) + len(found.rejected_claims) if found else 0,
             claims_used=sum(claim.used for claim in found.claims) if found and synthesized else None,
         )
+
+
+def forget_job(job_id: str) -> list[None]:
+    """Patterns and lessons repeat a job's task, so they go when it is deleted."""
+    for table in (Pattern, Lesson):
+        table.objects.filter(subtree(job_id, "study_id")).delete()
+    return []

@@ -17,6 +17,7 @@ from runs.strategies.roles.web import keep_links
 
 FROM_MEMORY = "This report has no source. It rests on the model's memory, and nothing in it has been checked."
 NO_SYNTHESIS = "No synthesis was written, so these are the roles' findings side by side."
+CLAIMS_HEADING = "## Claims"
 REFERENCE = re.compile(r"`[^`]*`|(?<!\w)\[(\d{1,4})\](?!\()")
 
 
@@ -38,9 +39,9 @@ def write_report(
     parts = [*dossier.parts, *([writer] if writer else [])]
     if writer and writer.run.status == Status.DONE:
         synthesis = Synthesis.model_validate(writer.run.output)
-        _mark_used(synthesis, dossier.claims)
     else:
         synthesis = _side_by_side(study, dossier)
+    _mark_used(synthesis, dossier.claims)
     _remove_links(synthesis, dossier.claims, keep_code=bool(snapshot_id))
     gaps = [f"{part.role.title}: {part.run.reason or part.outcome}" for part in parts if part.outcome != Status.DONE]
     gaps = list(dict.fromkeys(gaps + synthesis.gaps))
@@ -118,7 +119,7 @@ def _sections(study: Study, synthesis: Synthesis, claims: list[KeptClaim], gaps:
         yield "## Gaps"
         yield "\n".join(f"- {_line(gap)}" for gap in gaps)
     if claims:
-        yield "## Claims"
+        yield CLAIMS_HEADING
         yield "\n".join(map(_claim, claims))
 
 

@@ -25,6 +25,7 @@ TYPICAL_READING_TURNS = 2
 
 def quote(launch: AgentLaunch, user: User, caps: Caps) -> Proposal:
     name, spec = (launch.agent, find_agent(launch.agent)) if isinstance(launch.agent, str) else (UNSAVED, launch.agent)
+    spec = spec.model_copy(update={"model": launch.model or spec.model})
     check_agent(name, spec)
     _check_input(launch, spec)
     project = find_project(user, launch.project) if launch.project else None

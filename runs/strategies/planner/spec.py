@@ -82,4 +82,5 @@ class AgentLaunch(LaunchSpec):
     agent: Name | AgentSpec
     input: dict[str, Any] = {}
     project: str | None = None
+    model: str | None = Field(None, pattern=r"^[^\x00]{1,200}$", description="In place of the top agent's own.")
     single_agent: bool = Field(False, description="Runs it without its subagents.")

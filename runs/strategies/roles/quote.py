@@ -74,7 +74,7 @@ def _study(
     roles = [
         Role(
             **{name: getattr(role, name) for name in ("name", "brief", "stage", "share", "max_turns", "tailored")},
-            model=model(role.model),
+            model=model(launch.model or role.model),
             source=source,
         )
         for role, source in zip(chosen, assign_sources(chosen, has_project, launch.web), strict=True)

@@ -18,6 +18,7 @@ class RolesLaunch(LaunchSpec):
     project: str | None = None
     web: bool = False
     single_agent: bool = False
+    model: str | None = Field(None, pattern=r"^[^\x00]{1,200}$", description="In place of every role's own.")
     roles: list[str] = Field([], max_length=100)
     size: int | None = Field(None, ge=1)
     depth: int | None = Field(None, ge=1, le=10)

@@ -13,8 +13,7 @@ from typing import Any
 
 from tests.messages_server import MessagesServer, Request, Say
 from tests.support.installation import Installation
-from tests.support.projects import write_files
-from tests.support.research import DELAY, FILES, brief_of, cite_all, report, spec
+from tests.support.research import DELAY, RETRY, brief_of, cite_all, report, spec
 
 # Each brief names how many calls its reader makes.
 BRIEFS = [f"Reader {number} makes {calls}" for number, calls in enumerate((2, 3, 3, 4, 4), 1)]
@@ -44,7 +43,9 @@ def main() -> None:
         provider.script = play
         installation.serve()
         api = installation.api()
-        api.post("/projects", {"name": "demo", "path": str(write_files(Path(scratch, "demo"), FILES))})
+        (source := Path(scratch, "demo/app/retry.py")).parent.mkdir(parents=True)
+        source.write_text(RETRY)
+        api.post("/projects", {"name": "demo", "path": str(source.parent.parent)})
         rows = []
         for _ in range(rounds):
             run = api.run(spec(briefs=BRIEFS))

@@ -27,7 +27,7 @@ def chromium_page(**options):
             page.problems.append(f"request to {route.request.url}")
             route.abort()
 
-        page.context.route(lambda url: not url.startswith("http://127.0.0.1:"), block)
+        page.context.route(lambda url: not url.startswith(("http://127.0.0.1:", "https://127.0.0.1:")), block)
         expect.set_options(timeout=30_000)
         yield page
         browser.close()

@@ -28,6 +28,7 @@ class Commit(NamedTuple):
 class Manifest:
     files: dict[str, Entry] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)  # A reason for each path.
+    screened: dict[str, str] = field(default_factory=dict)  # The digest of each file skipped for what it holds.
     issues: dict[str, str] = field(default_factory=dict)
     commit: str = ""
     commit_count: int = 0

@@ -90,7 +90,7 @@ def test_text_reads_the_same_however_it_was_saved(admin, encoding, line_end):
 
 
 def test_an_unchanged_project_is_neither_parsed_nor_indexed_twice(admin, monkeypatch):
-    project = make_project(admin, {"a.py": "def alpha(): ...\n"})
+    project = make_project(admin, {"a.py": "def alpha(): ...\n", "a.bin": bytes(range(256))})
     first = searchable_snapshot(project.id)
     stored._index.cache_clear()  # As in another process.
     monkeypatch.delattr(building, "build_index")

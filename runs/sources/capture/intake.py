@@ -70,8 +70,11 @@ class Intake:
         entry = self.previous.files.get(path)
         if entry is None or entry.original != original:
             try:
+                if self.previous.screened.get(path) == original:
+                    raise Skipped(self.previous.skipped[path])
                 text = screened_text(path, data)
             except Skipped as skipped:
+                self.manifest.screened[path] = original
                 self.skip(path, str(skipped))
                 return
             entry = Entry(self.blobs.add(text), original, len(text))

@@ -31,6 +31,10 @@ class Query:
     places: list[str]  # What may be a path or a module.
     frames: list[str]  # Paths, innermost first.
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.terms) <= 10
+
 
 def parse_query(text: str) -> Query:
     """The first line counts most, as a title does, then sentences. Pasted code and frames mostly name bystanders."""

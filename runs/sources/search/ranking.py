@@ -23,11 +23,13 @@ EMBEDDED_EACH = 2
 HEADLINE = 0.4
 PATH = 0.4
 DEFINITION = 0.15
-SHORT, SHORT_DEFINITION = 10, 0.6  # A few terms mostly ask where something is; a report names much in passing.
 MENTION = 0.3
 TRACEBACK = 0.2
 PHRASES = 0.6
 MEANING = 1.5
+# A few terms mostly name or quote what is wanted, while a long report names and quotes much in passing.
+SHORT_DEFINITION = 0.6
+SHORT_PHRASES = 1.2
 # Of a passage's score, how much is its own, against its document's; and what each better one in that document costs.
 OWN = 0.5
 CROWDING = 0.85
@@ -45,7 +47,7 @@ def rank(snapshot_id: str, text: str, limit: int, semantic: bool, among: Callabl
     if not (found := _candidates(contents, index, chosen, passages)):
         return Ranking()
 
-    scores = documents[chosen] + PHRASES * _phrase_scores(query, found)
+    scores = documents[chosen] + (SHORT_PHRASES if query.is_short else PHRASES) * _phrase_scores(query, found)
     meaning = _meaning_scores(query, found, scores * prior[chosen]) if semantic else None
     scores = scaled((scores if meaning is None else scores + MEANING * meaning) * prior[chosen])
     top = max((passage.score for group in found for passage in group), default=0) or 1
@@ -72,7 +74,7 @@ def _first_pass(scorer: Scorer, places: Places, query: Query) -> tuple[np.ndarra
         + scorer.best_passage(passages)
         + HEADLINE * (headline_documents + scorer.best_passage(headline_passages))
         + PATH * scaled(scorer.presence(query.terms, IN_PATH)[1])
-        + (SHORT_DEFINITION if len(query.terms) <= SHORT else DEFINITION) * (definers + namers)
+        + (SHORT_DEFINITION if query.is_short else DEFINITION) * (definers + namers)
         + MENTION * places.mentioned(query)
         + TRACEBACK * places.in_traceback(query)
     )

@@ -1,9 +1,7 @@
 """The reader that needs no model: it searches, and quotes the lines that match best."""
 
 import re
-from collections.abc import Iterator
 
-from runs.sources.browsing import find_commits
 from runs.sources.citations import Citation, Claim, check_claims
 from runs.sources.contents import Contents, open_snapshot
 from runs.sources.manifest import COMMIT, ISSUE
@@ -14,8 +12,6 @@ from runs.strategies.research.findings import Finding, ReaderReport, Reading
 from runs.strategies.research.plan import Assignment, Brief, Part, ResearchPlan
 
 BEST_PASSAGES, PART_PASSAGES = 8, 3
-# A part's reader looks this far down the whole ranking, so a part with nothing relevant yields nothing.
-DEPTH = 80
 QUOTE_LINES, QUOTE_CHARACTERS = 12, 1500
 PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc", ".org", ".pdf", ".docx")
 TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_|conftest\.)|[._](test|spec)\.\w+$|/tests\.py$")
@@ -23,15 +19,16 @@ TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_|conftest\.)
 
 def extract(task: Assignment) -> ReaderReport:
     contents, brief = open_snapshot(task.snapshot_id), task.brief
+    wanted = set(terms(_query(brief)))
     if brief.part == "all":
         ranking = search(task.snapshot_id, _query(brief))
         passages, files = ranking.passages[:BEST_PASSAGES], ranking.files
     else:
-        passages = _passages_in(contents, brief.part, _query(brief))[:PART_PASSAGES]
-        files = list(dict.fromkeys(passage.path for passage in passages))
-    wanted = set(terms(_query(brief)))
+        passages = _passages_in(contents, brief, wanted)
+        files = [passage.path for passage in passages]
     checked = check_claims(task.snapshot_id, [_claim(contents, passage, wanted) for passage in passages])
-    return ReaderReport(claims=[Finding(**claim.model_dump()) for claim in checked.passed], files=files)
+    claims = [Finding(**claim.model_dump()) for claim in checked.passed]
+    return ReaderReport(claims=claims, files=list(dict.fromkeys(files)))
 
 
 def ranked_files(plan: ResearchPlan, snapshot_id: str, first: Reading) -> list[str]:
@@ -51,20 +48,14 @@ def _query(brief: Brief) -> str:
     return brief.query or brief.question
 
 
-def _passages_in(contents: Contents, part: Part, query: str) -> list[Passage]:
-    if part == "commits":
-        return list(_commit_messages(contents, query))
-    if not any(part_of(path) == part for path in contents.documents):
+def _passages_in(contents: Contents, brief: Brief, wanted: set[str]) -> list[Passage]:
+    """Some passage of a part always ranks first, so one that shares a single word with a longer query is left out."""
+    paths = {path for path in contents.documents if part_of(path) == brief.part}
+    if not paths:
         return []
-    found = search(contents.snapshot.id, query, DEPTH, semantic=False).passages
-    return [passage for passage in found if part_of(passage.path) == part]
-
-
-def _commit_messages(contents: Contents, query: str) -> Iterator[Passage]:
-    words = " ".join(word for word in re.findall(r"\w+", query) if any(terms(word)))
-    for path in find_commits(contents, words)[:PART_PASSAGES] if words else ():
-        lines = contents.lines(path)[: 2 * QUOTE_LINES]
-        yield Passage(path=path, start_line=1, end_line=len(lines), text="\n".join(lines), score=0)
+    found = search(contents.snapshot.id, _query(brief), semantic=False, among=paths.__contains__).passages
+    enough = 1 if len(wanted) < 3 else 2
+    return [each for each in found if len(wanted.intersection(terms(each.text))) >= enough][:PART_PASSAGES]
 
 
 def _claim(contents: Contents, passage: Passage, wanted: set[str]) -> Claim:

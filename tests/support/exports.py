@@ -3,6 +3,9 @@
 import csv
 import io
 import zipfile
+from xml.sax.saxutils import escape
+
+from runs.service.exports.xlsx import MAIN, PARTS, RELATIONS
 
 SUMMARIES = [
     "Typo on the pricing page",
@@ -61,3 +64,30 @@ def pdf(text):
     ]
     body = "".join(f"{number} 0 obj\n{part}\nendobj\n" for number, part in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
+
+
+def workbook(sheets):
+    """A cell is text, a number, or `(number, "padded")` for one that is formatted as 00000."""
+
+    def cell(place, value):
+        if isinstance(value, str):
+            return f'<c r="{place}" t="inlineStr"><is><t>{escape(value)}</t></is></c>'
+        number, style = (value[0], 1) if isinstance(value, tuple) else (value, 0)
+        return f'<c r="{place}" s="{style}"><v>{number}</v></c>'
+
+    def sheet(rows):
+        cells = ("".join(map(cell, (f"{letter}{n}" for letter in "ABCDEF"), row)) for n, row in enumerate(rows, 1))
+        return f"<worksheet {MAIN}><sheetData>{''.join(f'<row>{row}</row>' for row in cells)}</sheetData></worksheet>"
+
+    names = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in enumerate(sheets, 1))
+    links = "".join(
+        f'<Relationship Id="r{n}" Type="{RELATIONS}/worksheet" Target="worksheets/{n}.xml"/>'
+        for n in range(1, len(sheets) + 1)
+    )
+    parts = {
+        "xl/workbook.xml": f'<workbook {MAIN} xmlns:r="{RELATIONS}"><sheets>{names}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+        "xl/styles.xml": f'<styleSheet {MAIN}><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts>'
+        '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>',
+    }
+    return zipped(PARTS | parts | {f"xl/worksheets/{n}.xml": sheet(rows) for n, rows in enumerate(sheets.values(), 1)})

@@ -66,5 +66,5 @@ def _fit(sample: list[Line]) -> tuple[float, ...]:
 
 def _is_spaced(sample: list[Line]) -> bool:
     """As in `id, text`, typed by hand with a space after every separator."""
-    table = sample[header_index(sample) :]
-    return len(table) > 1 and all(line.cells[1:] and line.cells[1].startswith(" ") for line in table[:2])
+    spaced = [[cell.startswith(" ") for cell in line.cells[1:]] for line in sample[header_index(sample) :][:2]]
+    return len(spaced) == 2 and all(spaced[0]) and any(spaced[1])

@@ -11,6 +11,8 @@ from runs.sources.item_files.rows import Reading, Row, check_width, distinct
 SAMPLE_LINES = 50
 MAX_TITLE_LINES = 20
 MAX_NAME_LENGTH = 200
+FENCES = (["```"], ["```csv"], ["```tsv"])
+TOTALS = ("total", "totals", "grand total", "sum")
 FIGURE = re.compile(r"[\d\s.,:/+%$€£TZ-]*\d[\d\s.,:/+%$€£TZ-]*")
 
 
@@ -24,7 +26,8 @@ class Line(NamedTuple):
 
 
 def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if any(map(str.strip, line.cells)))
+    """A table copied from a chat comes between code fences."""
+    return (line for line in lines if any(map(str.strip, line.cells)) and line.cells not in FENCES)
 
 
 def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) -> Iterator[Row]:
@@ -47,6 +50,8 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
         if len(cells) > width and any(map(str.strip, cells[width:])):
             reading.problem(f"{place} has {len(cells)} cells, but the header has {width}.")
             continue
+        if cells[0][:20].strip(" :").casefold() in TOTALS:
+            reading.notes.append(f"{place} looks like a total, and was kept as an item.")
         fields = dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
         for name in unnamed:
             if not fields[name].strip():

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runs.refusal import BadInput
+from runs.sources.item_files import Reading, Upload, read_rows
+from tests.support.exports import csv_text, jira_export, workbook, zipped
+
+TABLE = [
+    ["Nº", "Größe der Anfrage", "Notiz"],
+    ["007", "Bitte ändern Sie die Adresse für München, danke", "a; b"],
+    ["008", 'Die Rechnung ist überfällig\nund "falsch"', ""],
+    ["009", "Schöne Grüße | später", "x"],
+]
+ITEMS = [dict(zip(TABLE[0], row, strict=True)) for row in TABLE[1:]]
+PLAIN = csv_text(TABLE)
+
+
+def read(name, data, reading=None):
+    return [row.fields for row in read_rows(Upload(name, data.encode() if isinstance(data, str) else data), reading)]
+
+
+WAYS = {
+    "plain.csv": PLAIN,
+    "semicolons.csv": csv_text(TABLE, delimiter=";"),
+    "pipes.csv": csv_text(TABLE, delimiter="|"),
+    "tabs.tsv": csv_text(TABLE, delimiter="\t"),
+    "old-mac.csv": PLAIN.replace("\r\n", "\r"),
+    "bom.csv": PLAIN.encode("utf-8-sig"),
+    "unicode-text.csv": csv_text(TABLE, delimiter="\t").encode("utf-16"),
+    "windows.csv": PLAIN.encode("cp1252"),
+    "sep-line.csv": "sep=;\r\n" + csv_text(TABLE, delimiter=";"),
+    "title.csv": "Week 12, all teams; draft\n\n" + csv_text(TABLE, delimiter="\t"),
+    "padded-title.csv": csv_text([["Report", "", ""], ["Exported:", "2027-01-02", ""], ["", "", ""], *TABLE]),
+    "empty-rows.csv": csv_text([[], TABLE[0], ["", "", ""], *TABLE[1:], [" "]]),
+    "joined.csv": csv_text(TABLE[:2]) + "\ufeff" + csv_text([TABLE[0], *TABLE[2:]]),
+    "spaced-header.csv": csv_text([[f"{name} " for name in TABLE[0]], *TABLE[1:]]),
+    "trailing-separator.csv": csv_text([[*row, ""] for row in TABLE]),
+    "list.json": json.dumps(ITEMS),
+    "wrapped.json": json.dumps({"count": 3, "data": {"tickets": ITEMS}}, indent=2),
+    "paged.json": json.dumps(ITEMS[:1]) + json.dumps(ITEMS[1:]),
+    "lines.jsonl": "\r\n\r\n".join(map(json.dumps, ITEMS)),
+    "sheet.xlsx": workbook({"Tickets": [["Report"], [], *TABLE]}),
+    "two-sheets.xlsx": workbook({"May": TABLE[:2], "June": [TABLE[0], *TABLE[2:]]}),
+    "inside.zip": zipped({"a/t.csv": PLAIN, "__MACOSX/a/._t.csv": "x"}),
+}
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_the_same_table_however_it_was_saved(name):
+    assert read(name, WAYS[name]) == ITEMS
+
+
+def test_repeated_column_names_keep_every_value():
+    first = read("jira.csv", jira_export())[0]
+    assert (first["Comment"], first["Comment (2)"]) == ("1/Jan/27;ab1;Seen", "+1")
+    assert read("a.csv", "a,a (2),a\n1,2,3\n") == [{"a": "1", "a (2)": "2", "a (3)": "3"}]
+    assert read("a.jsonl", '{"a": 1, "a": 2}') == [{"a": 1, "a (2)": 2}]
+
+
+def test_one_column_keeps_its_commas_and_an_unnamed_column_its_values():
+    assert read("a.csv", "text\nHello, you\nYes, me\n") == [{"text": "Hello, you"}, {"text": "Yes, me"}]
+    assert read("a.csv", ",note\n0,a\n1,b\n")[1] == {"Column 1": "1", "note": "b"}
+
+
+def test_a_very_long_cell_is_whole():
+    assert read("a.csv", csv_text([["id", "text"], ["1", "a\n" * 600_000]]))[0]["text"] == "a\n" * 600_000
+
+
+def test_nested_json_becomes_dotted_columns_and_large_numbers_stay_exact():
+    record = '{"id": 123456789012345678901234, "via": {"from": {"name": "x"}}, "tags": [{"a": 1}], "n": 0.5}'
+    expected = {"id": "123456789012345678901234", "via.from.name": "x", "tags": [{"a": 1}], "n": 0.5}
+    assert read("a.json", f'{{"tickets": [{record}], "next_page": null}}') == [expected]
+    assert read("a.json", record) == [expected]
+
+
+def test_a_workbook_keeps_zeros_that_only_its_format_shows_and_names_the_sheet_it_left_out():
+    reading = Reading()
+    book = workbook({"Notes": [["Read me"]], "Data": [["id", "n"], [(7, "padded"), 12], [(81, "padded"), 0.1 + 0.2]]})
+    assert read("a.xlsx", book, reading) == [{"id": "00007", "n": "12"}, {"id": "00081", "n": "0.3"}]
+    assert "“Notes” was left out" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.csv", 'id,text\n1,ok\n2,"never closed\n3,c\n', "a.csv, line 3: a cell starts with a quotation mark"),
+        ("a.json", '{"open": [{"a": 1}], "closed": [{"a": 2}]}', r"several lists \(open, closed\)"),
+        ("a.json", "[" * 100_000, "nested more than"),
+        ("a.json", "[1]", "item 1 is not a JSON object"),
+        ("a.xlsx", "id,text", "not what its extension says"),
+        ("a.xlsx", zipped({"a.txt": "x"}), "cannot be read as an Excel workbook"),
+        ("a.csv", ",".join(f"c{n}" for n in range(2001)) + "\n1", "the limit is 2,000"),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(name, data, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(name, data)
+
+
+@given(st.lists(st.text('ab ,;|"\n\t', max_size=12), min_size=1, max_size=8), st.sampled_from(",;\t|"))
+def test_any_cell_survives_any_separator(cells, separator):
+    rows = read("a.csv", csv_text([("id", "text"), *enumerate(cells)], delimiter=separator))
+    assert [row["text"] for row in rows] == cells

@@ -104,7 +104,7 @@ def _shortened(value: Any, room: int) -> Any:
     if isinstance(value, str):
         return _clipped(value, room)
     if isinstance(value, list):
-        return [_shortened(part, room // 4) for part in value[: room // 400 + 1]]
+        return [_shortened(part, room // 12) for part in value[: room // 600 + 1]]
     if isinstance(value, dict):
         return {_clipped(name, 100): _shortened(part, room) for name, part in list(value.items())[: room // 20]}
     return value

@@ -19,7 +19,6 @@ from tests.messages_server import MessagesServer
 from tests.support.browser import chromium_page
 from tests.support.channels import FILES, TASK, Gate, cast, channel_spec, post, spawn
 from tests.support.installation import Installation
-from tests.support.projects import write_files
 
 SHOWN_AT = """id => new Promise(resolve => {
     const look = () => (document.getElementById(id) ? resolve(Date.now()) : setTimeout(look, 5));
@@ -71,7 +70,9 @@ def main() -> None:
         contextlib.closing(Installation(Path(folder, "home"), **provider.environment)) as installation,
     ):
         installation.serve()
-        installation.api().post("/projects", {"name": "demo", "path": str(write_files(Path(folder, "demo"), FILES))})
+        (project := Path(folder, "demo")).mkdir()
+        (project / "cart.py").write_text(FILES["cart.py"])
+        installation.api().post("/projects", {"name": "demo", "path": str(project)})
         for turns in options.turns:
             print(measure(provider, installation, turns, options.posts))
 

@@ -17,7 +17,7 @@ FILES = {
     "shop/api/views.py": HANDLER,
     "shop/web/views.py": HANDLER,
     "shop/errors.py": "raise Error('the cart has no items')\n",
-    "shop/stock.py": "items = 1\nerror = 2\ncart = 3\n",
+    "shop/stock.py": "items = 1\ncart = 2\nerror = 3\n",
     "docs/配送.md": "配送には三日かかります。\n",
     "empty.py": "",
 }

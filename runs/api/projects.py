@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Query, Router, Schema, Status, UploadedFile
@@ -8,8 +8,10 @@ from ninja import File, Form, Query, Router, Schema, Status, UploadedFile
 from runs.api.common import ApiRequest, Problem, paged
 from runs.models import Project
 from runs.models.access import visible_projects, visible_snapshots
+from runs.refusal import BadInput
 from runs.service import projects
 from runs.sources.contents import Contents, open_snapshot
+from runs.sources.projects import find_project
 from runs.sources.search import Ranking, search
 
 router = Router(tags=["Projects"])
@@ -60,10 +62,10 @@ CHANGED = {200: ProjectOut, 422: Problem}
 
 
 def _project(request: ApiRequest, project: str) -> Project:
-    """By id or name."""
-    if not (found := visible_projects(request.auth).filter(Q(id=project) | Q(name=project)).first()):
-        raise Http404
-    return found
+    try:
+        return find_project(request.auth, project)
+    except BadInput:
+        raise Http404 from None
 
 
 def _contents(request: ApiRequest, snapshot_id: str) -> Contents:

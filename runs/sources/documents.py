@@ -22,7 +22,10 @@ def document_text(name: str, data: bytes) -> str:
 
 
 def decode_text(name: str, data: bytes) -> str:
-    return open_text(name, data).read()
+    try:
+        return open_text(name, data).read()
+    except UnicodeDecodeError:
+        raise BadInput(f"{name} is not a text file.") from None
 
 
 def open_text(name: str, data: bytes) -> io.TextIOWrapper:

@@ -3,11 +3,13 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 import orjson
 
 from runs.models import Blob, StoredIndex
+from runs.refusal import BadInput
 from runs.sources.blobs import BATCH_BYTES, BlobWriter, digest_of, read_blobs
 from runs.sources.contents import Contents, open_snapshot
 from runs.sources.search.index import Index
@@ -27,7 +29,8 @@ def _index(snapshot_id: str) -> Index:
     contents = open_snapshot(snapshot_id)
     key = digest_of(orjson.dumps([FORMAT, contents.snapshot.project_id, contents.digests, contents.manifest.history]))
     if stored := StoredIndex.objects.filter(key=key).first():
-        return Index.decode(b"".join(part[len(key) :] for part in read_blobs(stored.parts, remember=False)))
+        with suppress(BadInput):  # Another worker has just dropped it.
+            return Index.decode(b"".join(part[len(key) :] for part in read_blobs(stored.parts, remember=False)))
     return _build(contents, key)
 
 

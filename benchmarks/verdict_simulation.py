@@ -28,7 +28,6 @@ class Scenario:
 SCENARIOS = [
     Scenario("3 values", 3),
     Scenario("100 values", 100),
-    Scenario("1,000 values", 1000),
     Scenario("5 values, 3 repeats", 5, repeats=3),
     Scenario("5 values, 3 fields", 5, fields=3),
 ]
@@ -77,4 +76,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 500)

@@ -24,7 +24,7 @@ class LabelForm(forms.Form):
                 continue
             value = (label.fields or {}).get(name)
             widget: forms.Widget = forms.TextInput()
-            if choices := FieldReader(golden.schema, name).choices:
+            if choices := FieldReader(golden.schema, name).offered:
                 widget = forms.Select(choices=[("", "No label"), *((as_text(one), cell(one)) for one in choices)])
             elif isinstance(value, list) or (golden.suite.kind != "map"):
                 widget, value = forms.Textarea({"rows": 3}), "\n".join(map(as_text, value or []))

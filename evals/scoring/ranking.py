@@ -51,9 +51,9 @@ def misplaced(golden: np.ndarray, order: list[int]) -> np.ndarray:
     return moved
 
 
-def golden_list(ids: list[str], golden: np.ndarray, trial: Trial, top: int) -> list[Placed]:
+def golden_list(ids: list[str], golden: np.ndarray, trial: Trial, right: np.ndarray, top: int) -> list[Placed]:
     chosen = set(trial.first(top).tolist())
-    tied = lost_ties(golden, trial, top)
+    tied = lost_ties(golden, trial, top) & right
     return [
         Placed(item_id=ids[at], mark="" if at in chosen else "tied" if tied[at] else "missing")
         for at in range(min(top, len(ids), LISTED))

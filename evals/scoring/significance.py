@@ -1,5 +1,7 @@
 """Whether a difference is more than noise. Items, never repeats, are the independent units."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import stats
 
@@ -10,8 +12,14 @@ POWER = 0.8
 
 def share_interval(share: float, count: int) -> Interval:
     """Wilson's interval, wide enough to hold a share that is not a whole number of items."""
-    low, high = stats.binomtest(round(share * count), count).proportion_ci(method="wilson")
-    return min(float(low), share), max(float(high), share)
+    low, high = _wilson(round(share * count), count)
+    return min(low, share), max(high, share)
+
+
+@lru_cache(1024)
+def _wilson(hits: int, count: int) -> Interval:
+    low, high = stats.binomtest(hits, count).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def tau_interval(tau: float, count: int) -> Interval:

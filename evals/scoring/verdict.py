@@ -59,10 +59,10 @@ def _judge_accuracy(found: Judgement, card: Scorecard, baseline: Scorecard) -> N
             continue
         found.changes[name] = change
         if change.delta < 0 and (exact or change.p_value <= alpha):
-            evidence = "the worker is deterministic" if exact else f"p = {change.p_value:.2g}"
+            chance = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.2g}"
             found.reasons.append(
                 f"accuracy on {name} fell by {_points(-change.delta)} to {card.metrics.accuracy[name]:.1%} "
-                f"({change.worse:,} worse, {change.better:,} better; {evidence})"
+                f"({change.worse:,} worse, {change.better:,} better; {'deterministic' if exact else chance})"
             )
     weakest = max(found.changes.values(), key=lambda change: change.detectable, default=None)
     if weakest and not exact and not found.reasons and weakest.detectable > WORTH_CATCHING:
@@ -111,14 +111,12 @@ def _summary(found: Judgement, now: Metrics, before: Metrics | None) -> str:
         more = len(found.reasons) - 2
         return f"Regression: {', and '.join(found.reasons[:2])}{f', and {more} more' * (more > 0)}."
     figures = f"{now.mean_accuracy or 0:.1%} right on {_items(now.items)}"
-    if now.top_overlap is not None:
-        figures += f" with a top-{now.top} overlap of {now.top_overlap:.0%}"
     if before is None:
-        return f"Pass: {figures}, and no baseline yet to fall from."
-    caveats = ["the slice is too small to tell"] * found.too_small
-    caveats += [f"{_items(found.broke)} went from always right to always wrong"] * bool(found.broke)
+        return f"Pass: {figures}, with no baseline yet to fall from."
     standing = "no net loss" if now.deterministic and before.deterministic else "no loss beyond noise"
-    return f"Pass: {figures}, and {standing} against the baseline{', but ' * bool(caveats)}{' and '.join(caveats)}."
+    caveats = [f"{_items(found.broke)} went from always right to always wrong"] * bool(found.broke)
+    caveats += ["the slice is too small to tell"] * found.too_small
+    return f"Pass: {figures}, with {standing}{', but ' * bool(caveats)}{' and '.join(caveats)}."
 
 
 def _items(count: int) -> str:

@@ -59,7 +59,11 @@ def baseline_lines(evaluation: Evaluation) -> Iterator[str]:
         cost_usd=dollars(evaluation.pass_cost),
         seconds=round(evaluation.pass_seconds, 3),
         golden=Frozen(
-            digest=golden.digest, items_digest=golden.items_digest, sort=golden.sort, ranking=frozen_ranking(golden)
+            digest=golden.digest,
+            items_digest=golden.items_digest,
+            compared=golden.compared,
+            sort=golden.sort,
+            ranking=frozen_ranking(golden),
         ),
     )
     yield "{\n"

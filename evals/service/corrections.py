@@ -12,8 +12,9 @@ from evals.service.slices import copy_items, items_of
 from evals.service.suites import save_suite, spec_of
 from evals.specs import SuiteSpec
 from evals.store.goldens import draft_for, open_golden, store_labels
-from runs.models import Dataset
+from runs.models import Dataset, JobSource, Restriction
 from runs.models.fields import new_id
+from runs.models.people import source_key
 from runs.service.corrections import Case
 from runs.service.uploads import sources_of
 from runs.sources.datasets import content_key, find_column
@@ -81,10 +82,26 @@ def _add_item(user: User, suite: Suite, draft: Golden, case: Case) -> str:
         for name, value in case.item.fields.items()
         if name != source.id_column and (column := find_column(name, old.columns))
     }
-    items, sources = chain(items_of(old), [(item_id, fields)]), [*sources_of(old), *sources_of(source)]
-    longer = copy_items(user, old.name, items, sources, old.id_column)
+    name = f"Items of suite {suite.id}"
+    is_spare = old.name == name and not _is_used_elsewhere(old, suite, draft)
+    sources = [key for key in sources_of(old) if not (is_spare and key == source_key(old))] + sources_of(source)
+    longer = copy_items(user, name, chain(items_of(old), [(item_id, fields)]), sources, old.id_column)
     save_suite(user, spec_of(suite).model_copy(update={"dataset": longer.id}), suite)
     draft.dataset, draft.items_digest = longer, suite.items_digest
     draft.save(update_fields=["dataset", "items_digest"])
     Label.objects.create(golden=draft, item_id=item_id, origin=Label.Origin.CORRECTED, place=longer.count)
+    if is_spare:
+        suite.sources.filter(source=source_key(old)).delete()
+        old.delete()
     return item_id
+
+
+def _is_used_elsewhere(dataset: Dataset, suite: Suite, draft: Golden) -> bool:
+    key = source_key(dataset)
+    holders = (
+        dataset.suites.exclude(id=suite.id),
+        dataset.goldens.exclude(id=draft.id),
+        JobSource.objects.filter(source=key),
+        Restriction.objects.filter(source=key),
+    )
+    return any(rows.exists() for rows in holders)

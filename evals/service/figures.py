@@ -65,7 +65,8 @@ def _spending(report: Report, now: Metrics, before: Metrics) -> Iterator[Figure]
         yield Figure("Cost of a pass", readable(cost), detail=detail)
     else:
         rise = cost - nanos(before.cost_usd)
-        delta = "+" * (rise > 0) + readable(rise) if rise else "no change"
+        rise = rise if 50 * abs(rise) > cost else 0  # Replies differ in length by a little on every pass.
+        delta = "+" * (rise > 0) + readable(rise) if rise else "about the same" if cost else "no change"
         yield Figure(
             "Cost of a pass", readable(cost), "", readable(nanos(before.cost_usd)), delta, _tone(-rise), detail
         )

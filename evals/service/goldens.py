@@ -30,6 +30,7 @@ class Frozen(BaseModel):
 
     digest: str
     items_digest: str
+    compared: list[str]
     sort: list[str]
     ranking: stored.Ranking
 
@@ -74,6 +75,9 @@ def import_labels(user: User, suite: Suite, labels: Dataset, is_scratch: bool = 
         f"{count:,} of the labels for “{name}” are values that the schema forbids, so no answer can match them."
         for name, count in outside.items()
     ]
+    used = {labels.id_column, *columns.values(), *suite.dataset.columns}
+    if unused := [column for column in labels.columns if column not in used]:
+        golden.notes += [f"These columns name no field, so they are not compared: {', '.join(unused[:20])}."]
     golden.save(update_fields=["notes"])
     return golden
 
@@ -130,6 +134,8 @@ def approve(user: User, golden: Golden, frozen: Frozen | None = None) -> Golden:
     if golden.sort and not stored.can_rank(golden.sort, golden.schema["properties"], labelled):
         golden.sort = []
         golden.notes += ["Reduce sorts by a field that has no labels, so rankings are not compared."]
+    if not labelled:
+        golden.notes += ["No label has files or mentions, so all that is checked is that each question is answered."]
     if frozen and (frozen.digest, frozen.items_digest) == (golden.digest, golden.items_digest):
         is_whole = sorted(item_id for tier in frozen.ranking for item_id in tier) == sorted(labels)
         stored.freeze_ranking(golden, frozen.ranking if is_whole else stored.rank_labels(golden, labels))

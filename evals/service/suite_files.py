@@ -17,6 +17,7 @@ from evals.service.baseline_files import read_baseline, store_baseline
 from evals.service.slices import items_digest
 from evals.service.suites import save_suite
 from evals.specs import MAX_VARIANTS, Name, Settings, SuiteSpec, Variant
+from evals.store.goldens import frozen_ranking
 from runs.models import Dataset
 from runs.models.access import require_member
 from runs.refusal import BadInput, parse
@@ -144,11 +145,20 @@ def _golden(user: User, suite: Suite, path: Path, frozen: goldens.Frozen | None)
     """Committing the file is its approval. A new version is kept only if something in it differs."""
     current, labels = suite.golden, import_paths(user, [path])
     try:
-        golden = goldens.approve(user, goldens.import_labels(user, suite, labels, is_scratch=True), frozen)
+        golden = goldens.import_labels(user, suite, labels, is_scratch=True)
     finally:
         labels.delete()
+    # Otherwise, taking a field out of the recipe would take its test out too, and pass.
+    if frozen and (gone := [name for name in frozen.compared if name not in golden.compared]):
+        golden.delete()
+        raise BadInput(
+            f"The baseline was scored on “{gone[0]}”, which the recipe's schema or the golden no longer has. "
+            "If that is meant, write a new baseline with --save-baseline."
+        )
+    goldens.approve(user, golden, frozen)
     parts = ("digest", "items_digest", "sort", "schema", "compared")
-    if current and all(getattr(current, part) == getattr(golden, part) for part in parts):
+    is_same = current and all(getattr(current, part) == getattr(golden, part) for part in parts)
+    if current and is_same and frozen_ranking(current) == frozen_ranking(golden):
         golden.delete()
         return current
     return golden

@@ -21,6 +21,14 @@ class FieldReader:
         self.choices = self._schema.choices(self._field)
         self._by_text = {as_text(choice).casefold(): choice for choice in self.choices}
 
+    @property
+    def offered(self) -> list[Any]:
+        """What to pick from: the field's choices, or a short range of whole numbers."""
+        low, high = self._field.get("minimum"), self._field.get("maximum")
+        if self._field.get("type") == "integer" and type(low) is type(high) is int and high - low < 20:
+            return self.choices or list(range(low, high + 1))
+        return self.choices
+
     def problems(self, value: Any) -> str:
         return self._schema.problems(value)
 

@@ -101,7 +101,7 @@ def _top_lists(reference: Reference, card: Scorecard, before: Scorecard | None, 
     """Of each side's first repeat."""
     if (tiers := reference.tiers) is None:
         return {}
-    lists = {"golden": ranking.golden_list(reference.ids, tiers, card.attempt.trials[0], top)}
+    lists = {"golden": ranking.golden_list(reference.ids, tiers, card.attempt.trials[0], card.passed[0], top)}
     for name, side in (("baseline", before), ("candidate", card)):
         if side:
             lists[name] = ranking.swarm_list(reference.ids, tiers, side.attempt.trials[0], top)

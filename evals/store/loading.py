@@ -17,14 +17,14 @@ from runs.sources.datasets import content_key
 
 def load_reference(golden: Golden, subject: Subject, top: int, left_out: set[str]) -> Reference:
     ids, labels, tiers, pool = [], [], [], Pool()
-    # A question with no label but its being answered still counts.
-    implied = {"answered": True} if subject.noun == "question" else {}
     for item_id, fields, tier in golden.labels.values_list("item_id", "fields", "tier").iterator():
         if item_id not in left_out:
             ids.append(item_id)
-            labels.append(pool.shared(fields | implied))
+            labels.append(pool.shared(fields))
             tiers.append(tier)
-    checks = {name: subject.check_for(name, top) for name in golden.compared} | dict.fromkeys(implied, same)
+    checks = {name: subject.check_for(name, top) for name in golden.compared}
+    if subject.noun == "question" and not any(labels):
+        labels, checks = [{"answered": True}] * len(ids), {"answered": same}
     return Reference(ids, labels, np.array(tiers, np.int64) if golden.sort else None, checks)
 
 

@@ -16,6 +16,8 @@ from evals.subjects.subject import Setup, Shape
 from runs.models import Caps, Item, Run, Status
 from runs.refusal import BadInput, parse
 from runs.sources.datasets import as_text, find_column
+from runs.strategies.planner.plan import Assignment
+from runs.strategies.roles.plan import RolesPlan
 from runs.strategies.swarm import SWARMS, LaunchSpec, Line, Proposal
 
 MAX_QUESTIONS = 500
@@ -80,7 +82,8 @@ class Questions:
         options = (f"{name}: {as_text(value)}" for name, value in (suite.spec | changes).items())
         plan = QuestionsPlan(
             kind=suite.kind,
-            texts={"Model": ", ".join(models) or "the extractive reader", "Options": "\n".join(sorted(options))},
+            texts={"Model": ", ".join(models) or "the extractive reader", "Options": "\n".join(sorted(options))}
+            | _prompts(each[0].plan),
             deterministic=not models,
             single=variant.single,
             questions=[
@@ -158,6 +161,15 @@ def _spec(suite: Suite, item: Item, changes: dict[str, Any]) -> LaunchSpec:
         raise BadInput(f"Row “{item.item_id}” has no question. Name its column one of: {', '.join(QUESTION_COLUMNS)}.")
     form = FORMS[suite.kind]
     return parse(SWARMS[suite.kind].spec, suite.spec | changes | form.fixed | {form.asks: asked})
+
+
+def _prompts(plan: BaseModel) -> dict[str, str]:
+    """The prompts that people can edit, for the diff against the baseline."""
+    if isinstance(plan, Assignment) and plan.team:
+        return {f"Prompt of {name}": member.spec.system_prompt for name, member in plan.team.members.items()}
+    if isinstance(plan, RolesPlan):
+        return {f"Brief of {role.title}": role.brief for role in plan.studies[0].roles}
+    return {}
 
 
 def _citations(claims: Any) -> list[str]:

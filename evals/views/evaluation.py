@@ -104,7 +104,9 @@ def _differences(evaluation: Evaluation) -> list[Difference]:
     for name in now | before:
         old, new = (side.get(name, "").splitlines()[:DIFFED_LINES] for side in (before, now))
         if before.get(name, "") != now.get(name, ""):
-            lines = (line for line in islice(difflib.unified_diff(old, new, n=1), 2, None) if not line.startswith("@@"))
+            lines = (
+                line for line in islice(difflib.unified_diff(old, new, n=1), 2, None) if line[0] != "@" and line.strip()
+            )
             marked = [({"+": "added", "-": "removed"}.get(line[0], ""), line[1:]) for line in islice(lines, DIFF_LINES)]
             differences.append(Difference(name, marked))
     return differences

@@ -1,4 +1,4 @@
-from runs.models import SavedRecipe
+from runs.models import Dataset, SavedRecipe
 from tests.support.maps import FIVE_TICKETS, MODEL_RECIPE, RULES_RECIPE, map_spec, rate_by_number
 from tests.support.suites import approve, evaluate, make_suite
 
@@ -12,7 +12,7 @@ def labelled(api, golden):
 def test_a_correction_starts_a_suite_and_later_ones_join_its_draft(api, worker):
     SavedRecipe.objects.create(name="mine", body=RULES_RECIPE)
     run = api.run(map_spec(api, FIVE_TICKETS, "mine"))
-    for item_id in "cb":
+    for item_id in "cbd":
         api.post(f"/runs/{run['id']}/corrections", {"item_id": item_id, "fields": {"sev": 3}, "use": "test"})
     [suite] = api.all("/suites")
     [golden] = api.all(f"/suites/{suite['id']}/goldens")
@@ -22,10 +22,11 @@ def test_a_correction_starts_a_suite_and_later_ones_join_its_draft(api, worker):
     later = api.run(map_spec(api, "id,text\nc,The door is stuck\n", "mine"))
     api.post(f"/runs/{later['id']}/corrections", {"item_id": "c", "fields": {"sev": 2}, "use": "test"})
     draft, _ = api.all(f"/suites/{suite['id']}/goldens")
-    assert labelled(api, golden) == {"c": {"sev": 3}, "b": {"sev": 3}}
-    assert sorted(fields["sev"] for fields in labelled(api, draft).values()) == [2, 3, 3]
+    assert labelled(api, golden) == {item_id: {"sev": 3} for item_id in "cbd"}
+    assert Dataset.objects.filter(name__startswith="Items of suite").count() == 2
+    assert sorted(fields["sev"] for fields in labelled(api, draft).values()) == [2, 3, 3, 3]
     approve(api, draft)
-    assert evaluate(api, suite)["metrics"]["items"] == 3
+    assert evaluate(api, suite)["metrics"]["items"] == 4
 
 
 def test_an_item_is_never_both_example_and_test(api, provider, worker):

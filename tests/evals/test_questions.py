@@ -1,6 +1,10 @@
 """Swarms that answer questions, against their single-agent forms."""
 
-from tests.support import research
+import pytest
+
+from runs.models import Pattern
+from tests.messages_server import Fault
+from tests.support import agents, research, roles
 from tests.support.projects import make_project
 from tests.support.suites import approve, causes, evaluate, make_suite, set_baseline
 
@@ -40,3 +44,43 @@ def test_research_against_a_single_reader(api, admin, provider, worker, pages):
     assert 0 < evaluation["metrics"]["citations_passed"] < 1
     assert "swarm is not worth it" in evaluation["notes"][0]
     assert b"Right file in the first 3" in pages.get(f"/evals/{evaluation['id']}/").content
+
+
+def test_a_planner_against_itself_alone(api, provider, worker):
+    provider.script = agents.play_planner
+    suite = api.post(f"/runs/{api.run(agents.PLANNER)['id']}/suite")
+    provider.requests.clear()
+    golden = api.post(f"/suites/{suite['id']}/goldens", {})
+    api.wait(golden)
+    assert [(request.model, request.tools) for request in provider.requests] == [("claude-sonnet-5-6", [])]
+    assert "each question is answered" in approve(api, golden)["notes"][0]
+    assert evaluate(api, suite)["metrics"]["accuracy"] == {"answered": 1}
+
+    revised = api.post(f"/goldens/{golden['id']}/revise")
+    api.post(f"/goldens/{revised['id']}/labels", {"item_id": "1", "fields": {"mentions": "Blue light; Rayleigh"}})
+    approve(api, revised)
+    evaluation = evaluate(api, suite)
+    assert (evaluation["metrics"]["accuracy"], causes(evaluation)) == ({"mentions": 0}, {"1": "misscored"})
+    assert evaluation["sequential"]["cost_usd"] == api.get(f"/runs/{golden['id']}")["cost_usd"]
+
+
+def test_a_role_swarm_beside_a_single_agent_learns_nothing(api, admin, provider, worker):
+    make_project(admin, roles.FILES)
+    provider.script = roles.play_roles
+    spec = {"kind": "roles", "project": "demo", "depth": 2}
+    labels = "id,files\nq1,cache.py\nq2,other.py\n"
+    suite = make_suite(api, recipe=None, items=QUESTIONS, labels=labels, spec=spec, repeats=2)
+
+    evaluation = evaluate(api, suite, variants=[{}, {"single": True, "model": "cheap"}])
+    assert [variant["verdict"] for variant in evaluation["variants"]] == ["pass", "pass"]
+    assert (evaluation["metrics"]["accuracy"], evaluation["metrics"]["citations_passed"]) == ({"files": 0.5}, 0.5)
+    assert evaluation["cheapest_passing"] == evaluation["variants"][1]["id"]
+    assert not roles.asked(provider, "learning") and not Pattern.objects.exists()
+
+
+@pytest.mark.parametrize("spec", [RESEARCH, {"kind": "roles", "depth": 2}, {"kind": "agent", "agent": "planner"}])
+def test_a_provider_that_is_down_is_an_error_and_no_regression(api, admin, provider, worker, spec):
+    make_project(admin, research.FILES)
+    provider.script = lambda request: Fault(400, "invalid_request_error")
+    suite = make_suite(api, recipe=None, items=QUESTIONS, labels="id,mentions\nq1,seven\n", spec=spec)
+    assert evaluate(api, suite)["verdict"] == "error"

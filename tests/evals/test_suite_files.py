@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+
+from evals.service.suite_files import EXAMPLE, load_suite
+from evals.store.goldens import frozen_ranking
+from evals.subjects import maps
+from runs.refusal import BadInput
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(EXAMPLE, tmp_path / "suite")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("suite.toml", "top =", "tops =", "tops: Extra inputs"),
+        ("suite.toml", "tickets.csv", "gone.csv", "Cannot read"),
+        ("recipe.toml", "properties.team", "properties.group", "scored on “team”"),
+        ("baseline.json", '"answers"', '<<<<<<< HEAD "answers"', "baseline.json is not a baseline"),
+        ("golden.csv", "T-02,2", "T-02,two", "item “T-02”, severity"),
+    ],
+)
+def test_files_that_cannot_be_evaluated_are_refused_with_the_cause(admin, folder, name, old, new, cause):
+    edit(folder / name, old, new)
+    with pytest.raises(BadInput, match=cause):
+        load_suite(admin, folder / "suite.toml")
+
+
+def test_a_golden_saved_by_a_spreadsheet_is_the_same_version(admin, folder):
+    first = load_suite(admin, folder / "suite.toml").suite.golden
+    header, *rows = (folder / "golden.csv").read_text().replace(",", ";").splitlines()
+    (folder / "golden.csv").write_text("\r\n".join([header.title(), *map(str.upper, reversed(rows))]), "utf-16")
+    assert load_suite(admin, folder / "suite.toml").suite.golden == first
+
+
+def test_the_baselines_ranking_outlives_a_fault_in_reduce_itself(admin, member, folder, monkeypatch):
+    right = frozen_ranking(load_suite(admin, folder / "suite.toml").suite.golden)
+    rank = maps.rank
+    monkeypatch.setattr(maps, "rank", lambda *given: rank(*given)[::-1])
+    assert frozen_ranking(load_suite(member, folder / "suite.toml").suite.golden) == right
+    assert frozen_ranking(load_suite(member, folder / "suite.toml", use_baseline=False).suite.golden) != right

@@ -82,6 +82,15 @@ class Context:
 
         return orjson.loads(await self._worker.writer.commit(self._lease, apply))
 
+    async def change(self, work: Callable[[Transaction], T]) -> T:
+        """A write that is not recorded, so a replay makes it again: for one that the rows themselves make harmless."""
+
+        def apply(tx: Transaction, lease: Lease) -> T:
+            lease.require(tx)
+            return work(tx)
+
+        return await self._worker.writer.commit(self._lease, apply)
+
     async def money_left(self, key: str) -> int:
         """What this run could still spend under its tightest cap, as a recorded step."""
         return await self.write(key, lambda tx: max(0, min(limit.unspent for limit in ledger.limits(tx, self.run.id))))

@@ -1,6 +1,7 @@
 // Posting to a channel without leaving the page, so that nothing half-typed is lost.
 import { refresh } from "./live.js";
 import { completeMentions } from "./mentions.js";
+import { showNewMessages } from "./new-messages.js";
 
 const main = document.getElementById("main");
 const composer = document.getElementById("composer");
@@ -26,7 +27,10 @@ async function send() {
       const url = new URL(location);
       for (const name of ["reply", "upto"]) url.searchParams.delete(name);
       history.replaceState(null, "", url);
-      refresh().then(() => document.getElementById(`m${answer.id}`)?.scrollIntoView({ block: "nearest" }));
+      showNewMessages().then(() => {
+        document.getElementById(`m${answer.id}`)?.scrollIntoView({ block: "nearest" });
+        refresh();
+      });
     }
   } catch {
     problem = "The server did not confirm the message. See whether it shows above before you send it again.";

@@ -16,6 +16,8 @@ HOLDS = [
 ]
 FAILS = [
     'It multiplies: cart.py:5 "math.prod(prices)".',
+    'It multiplies: cart.py:5, "math.prod(prices)".',
+    "It multiplies: cart.py:5 — “math.prod(prices)”.",
     "See cart.py:90.",
     "See ghost.py:1.",
     "See issue:7:1.",

@@ -1,9 +1,9 @@
 import contextlib
 import itertools
-import threading
 
 import pytest
 
+from runs.engine.context import Context
 from runs.models import Run
 from runs.refusal import BadInput
 from runs.service import channels
@@ -127,20 +127,24 @@ def test_a_post_while_the_lead_is_concluding_refuses_its_done(api, project, prov
 def test_a_post_that_races_with_the_ending_is_answered_or_refused(
     api, admin, project, provider, worker, monkeypatch, ending, moment, is_taken
 ):
-    taken, load = [], store.load
+    taken, change = [], Context.change
 
-    def load_and_race(run_id):
-        """The post lands between the root's read of the board and its next write."""
-        board = load(run_id)
-        due = board.ending if moment == "after it closes" else board.concluded
-        if due and not taken and threading.current_thread().name.startswith("reader"):
+    def race(run_id, is_due):
+        if is_due(store.load(run_id)) and not taken:
             taken.append(False)
             with contextlib.suppress(BadInput):
                 channels.post(admin, Run.objects.get(id=run_id), channels.NewMessage(text="Mind the tax."))
                 taken[0] = True
-        return board
 
-    monkeypatch.setattr(store, "load", load_and_race)
+    async def change_with_a_race(ctx, work):
+        """The post lands just before the write that closes the board, or between that and the run's end."""
+        if moment == "before it closes":
+            await ctx.read(lambda: race(ctx.run.id, lambda board: board.concluded))
+        result = await change(ctx, work)
+        await ctx.read(lambda: race(ctx.run.id, lambda board: board.ending))
+        return result
+
+    monkeypatch.setattr(Context, "change", change_with_a_race)
     provider.script = cast(lambda w: [done("With tax.")] if w.heard("tax") else [done()] * (ending == "done"))
     run = api.run(channel_spec())
 

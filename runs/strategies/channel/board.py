@@ -58,7 +58,6 @@ class Board(BaseModel):
     threads: dict[int, Thread] = {}
     turns: int = 0
     nudges: int = 0
-    rounds: int = 0
     deadline: datetime | None = None
     conclusion: Conclusion | None = None  # A draft, unless `concluded`.
     concluded: bool = False

@@ -13,13 +13,14 @@ FAILED_MARK = " [citation failed its check]"
 CLAIM_CHARACTERS = 400
 CITATION = re.compile(
     r"""
-    (?<![\w./:@-])
+    (?<![\w./:@+-])
     (?: evidence:(?P<item>[\w-]*\w)
-      | (?P<path>(?:issue|commit):\w+ | (?<=`)[^`:\n"]{1,300}(?=:\d[\d–-]*`) | [\w./@+-]+)
+      | (?P<path>(?:issue|commit):\w+ | (?<=`)[^`:\n"]{1,300}(?=:\d[\d–-]*`) | [\w./@+-]{1,300})
         :(?P<lines>L?(?P<first>\d{1,9})(?:[-–]L?(?P<last>\d{1,9}))?)(?!\w) )
     `?
-    # A quote may hold quotation marks of its own, so it ends at one that no word or closing bracket follows.
-    (?: :?[ ](?: "(?P<straight>.{1,2000}?)"(?=[.,;:)*]*(?:\s|$)) | “(?P<curly>[^”]{1,2000})” ) )?
+    # A quote may hold quotation marks of its own, so it ends at one that only punctuation follows.
+    (?: [ :,(—–-]{0,3}[ (—]
+        (?: "(?P<straight>.{1,2000}?)"(?=[.,;:!?)\]*_]*(?:[\s—–]|$)) | “(?P<curly>[^”]{1,2000})” ) )?
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -95,7 +96,7 @@ def _check_evidence(item_id: str, quote: str, evidence: list[Evidence]) -> str:
 
 def _sentence_around(match: re.Match[str]) -> str:
     """What the citation is offered for: its line up to the citation, less any citations before it."""
-    line = match.string[: match.start()].rpartition("\n")[2]
+    line = match.string[: match.start()].rpartition("\n")[2][-3 * CLAIM_CHARACTERS :]
     before = CITATION.sub(lambda other: "" if other["straight"] or other["curly"] else other[0], line)
     before = before.removesuffix("`").strip(" ,;:([*-")
     return re.split(r"(?<=[.!?]) +(?=\w)", before)[-1][-CLAIM_CHARACTERS:] or match[0][:CLAIM_CHARACTERS]

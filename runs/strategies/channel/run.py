@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.utils import timezone
-
 from runs.agents.project_tools import project_snapshot
 from runs.engine.children import Child, ChildRun
 from runs.engine.context import Context
@@ -29,13 +27,11 @@ async def run_channel(ctx: Context) -> Outcome:
     plan = await ctx.plan(ctx.run.id, ChannelPlan)
     snapshot_id = await project_snapshot(ctx, plan.project_id)
 
-    # The board is read anew each time, by design: it already holds the effect of every earlier round.
+    # Nothing below is replayed: the board already holds the effect of every earlier round.
     board = await ctx.read(lambda: store.load(ctx.run.id))
     turns = await _spawn_open_turns(ctx, board, snapshot_id)
     ended = {number: _end_of(turn) for number, turn in turns.items() if not turn.is_active}
-    if _has_moves(board, ended):
-        await ctx.write(f"round {board.rounds + 1}", lambda tx: _play_round(tx, ctx.run.id, ended))
-        board = await ctx.read(lambda: store.load(ctx.run.id))
+    board = await ctx.change(lambda tx: _play_round(tx, ctx.run.id, ended))
 
     if board.ending is None:
         await _spawn_open_turns(ctx, board, snapshot_id)
@@ -77,14 +73,7 @@ def _end_of(turn: ChildRun) -> TurnEnd:
     return TurnEnd(turn.status, turn.reason, (turn.output or {}).get("note", ""))
 
 
-def _has_moves(board: Board, ended: dict[int, TurnEnd]) -> bool:
-    trial = board.model_copy(deep=True)
-    rounds.advance(trial, ended, timezone.now())
-    return trial != board
-
-
-def _play_round(tx: Transaction, run_id: str, ended: dict[int, TurnEnd]) -> dict[str, Any]:
+def _play_round(tx: Transaction, run_id: str, ended: dict[int, TurnEnd]) -> Board:
     with store.editing(run_id) as board:
-        board.rounds += 1
         rounds.advance(board, ended, tx.now)
-    return {f"@{member.handle}": board.state_of(member) for member in board.members.values()}
+    return board

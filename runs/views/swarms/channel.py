@@ -3,12 +3,13 @@ from functools import lru_cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
 from runs.forms.channel import ChannelForm
 from runs.models import ChannelMessage, Run
+from runs.models.access import may_control, visible_runs
 from runs.refusal import Refusal, parse
 from runs.service import channels
 from runs.strategies.channel.plan import MAX_MESSAGE_CHARACTERS
@@ -17,7 +18,7 @@ from runs.templatetags.prose import markdown
 from runs.views.common import SignedIn, find_run, refusals_as_messages
 from runs.views.swarms import SwarmPages, add_pages
 
-MESSAGES_SHOWN = 150
+MESSAGES_SHOWN = 100
 # A live page asks for the same messages twice a second.
 _rendered = lru_cache(maxsize=2000)(markdown)
 
@@ -51,30 +52,48 @@ def stop_agent(request: SignedIn, run_id: str, handle: str) -> HttpResponse:
     return redirect(run)
 
 
+def new_messages(request: SignedIn, run_id: str) -> HttpResponse:
+    """The threads alone, if there is a message past `after`. The whole page is too much to ask for so often."""
+    run = get_object_or_404(visible_runs(request.user).only("kind", "status", "root_run"), id=run_id, kind="channel")
+    if not channels.messages_of(run, _number(request, "after")).exists():
+        return HttpResponse(status=204)
+    request.GET = request.GET.copy()  # type: ignore[assignment]
+    request.GET.pop("after", None)  # Links in the threads are made from the query.
+    context = {"run": run, "may_control": may_control(request.user, run), "result": _conversation(request, run)}
+    return render(request, "swarms/channel/_threads.html", context)
+
+
 def result(request: HttpRequest, run: Run) -> dict[str, Any]:
     board = channels.board_of(run)
-    messages = channels.messages_of(run)
-    upto = _number(request, "upto") or len(board.thread_of)
-    latest = list(messages.filter(number__lte=upto).reverse()[:MESSAGES_SHOWN])[::-1]
-    turn_ids = dict(run.children.values_list("key", "id"))
-    in_order = request.GET.get("view") == "timeline"
-    threads: dict[int, list[Shown]] = {}
-    for message in latest:
-        shown = Shown(message, _rendered(message.text), turn_ids.get(turn_key(message.turn or 0)))
-        threads.setdefault(message.number if in_order else message.thread, []).append(shown)
     evidence = run.spec["evidence"]
-    return {
+    return _conversation(request, run) | {
         "board": board,
-        "threads": list(threads.items()),
-        "in_order": in_order,
-        "earlier": latest[0].number - 1 if latest else 0,
-        "later": upto < len(board.thread_of),
         "roster": channels.roster(run, board),
-        "replying_to": messages.filter(number=reply).first() if (reply := _number(request, "reply")) else None,
-        "takes_messages": run.can_cancel or run.status in channels.RESUMED_BY_A_MESSAGE,
         "longest_message": MAX_MESSAGE_CHARACTERS,
         "evidence": evidence,
         "opened": next((item for item in evidence if item["id"] == request.GET.get("evidence")), None),
+    }
+
+
+def _conversation(request: HttpRequest, run: Run) -> dict[str, Any]:
+    messages = channels.messages_of(run)
+    count = messages.count()
+    upto = min(_number(request, "upto") or count, count)
+    earlier = max(upto - MESSAGES_SHOWN, 0)
+    turn_ids = dict(run.children.values_list("key", "id"))
+    in_order = request.GET.get("view") == "in-order"
+    threads: dict[int, list[Shown]] = {}
+    for message in messages.filter(number__gt=earlier, number__lte=upto):
+        shown = Shown(message, _rendered(message.text), turn_ids.get(turn_key(message.turn or 0)))
+        threads.setdefault(message.number if in_order else message.thread, []).append(shown)
+    return {
+        "threads": list(threads.items()),
+        "count": count,
+        "in_order": in_order,
+        "earlier": earlier,
+        "later": upto < count,
+        "replying_to": messages.filter(number=reply).first() if (reply := _number(request, "reply")) else None,
+        "takes_messages": run.can_cancel or run.status in channels.RESUMED_BY_A_MESSAGE,
     }
 
 
@@ -90,6 +109,7 @@ add_pages(
         result,
         [
             path("runs/<slug:run_id>/messages/", post_message, name="post_message"),
+            path("runs/<slug:run_id>/messages/new/", new_messages, name="new_messages"),
             path("runs/<slug:run_id>/roster/<slug:handle>/stop/", stop_agent, name="stop_agent"),
         ],
     ),

@@ -99,7 +99,8 @@ class MapForm(LaunchForm):
 
     @cached_property
     def trial(self) -> Run | None:
-        return visible_runs(self.user).filter(id=self.data.get("trial", "")[:20].strip("\0"), kind="map").first()
+        run_id = self.data.get("trial", "")
+        return visible_runs(self.user).filter(id=run_id, kind="map").first() if run_id.isalnum() else None
 
     def trial_results(self) -> dict[str, Any]:
         assert self.trial

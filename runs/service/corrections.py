@@ -23,7 +23,7 @@ Use = Correction.Use
 
 class Change(Strict):
     item_id: str = Field(pattern=r"^[^\x00]*$")
-    fields: dict[str, Any] = Field({}, description="The right values. The worker's own value undoes a correction.")
+    fields: dict[str, Any] = Field({}, description="The worker's own value undoes a correction; null clears a field.")
     use: Use | None = Field(None, description="Where the row also goes; empty for nowhere. Left out, it stays.")
 
 
@@ -64,7 +64,9 @@ def correct(user: User, run: Run, change: Change) -> Correction:
 def _check(plan: MapPlan, fields: dict[str, Any]) -> None:
     if unknown := [name for name in fields if name not in plan.recipe.field_names]:
         raise BadInput(f"“{unknown[0]}” is not one of the recipe's fields: {', '.join(plan.recipe.field_names)}.")
-    if problems := Schema(plan.recipe.answer_schema | {"required": []}).problems(fields):
+    schema = plan.recipe.answer_schema
+    given = {name: value for name, value in fields.items() if value is not None or name in schema.get("required", [])}
+    if problems := Schema(schema | {"required": []}).problems(given):
         raise BadInput(f"The correction does not fit the recipe: {problems}.")
 
 
@@ -74,8 +76,8 @@ def _place(user: User, case: Case, plan: MapPlan, was: str, use: str) -> None:
     if recipe is None:
         raise BadInput("Examples and tests belong to a saved recipe, and this run has none.")
     require_editable(user, recipe)
-    if use and (problems := plan.recipe.answers.problems(case.values)):
-        raise BadInput(f"Fill in every field first: {problems}.")
+    if use and (lacking := [name for name in plan.recipe.answer_schema.get("required", []) if name not in case.values]):
+        raise BadInput(f"Fill in {', '.join(lacking)} first.")
     if use == Use.EXAMPLE:
         hooks.FORGET_TEST.collect(user, case)
         put_example(user, recipe, case.item, case.columns, case.values)

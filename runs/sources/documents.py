@@ -34,7 +34,7 @@ def open_text(name: str, data: bytes) -> io.TextIOWrapper:
 
     encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None)["encoding"]
     if encoding is None:
-        raise BadInput(f"{name} is not a text file.")
+        raise BadInput(f"{name} is not a text file, or is full of control characters.")
     return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
 

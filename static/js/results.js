@@ -1,4 +1,6 @@
 // A correction is saved as soon as it is made, and the table is merged in without a reload.
+import { refresh } from "./live.js";
+
 const result = document.getElementById("result");
 
 async function save(form, submitter) {
@@ -8,7 +10,7 @@ async function save(form, submitter) {
     headers: { Accept: "application/json" },
   }).catch(() => null);
   const answer = await response?.json().catch(() => null);
-  if (answer?.saved) return dispatchEvent(new PopStateEvent("popstate"));
+  if (answer?.saved) return refresh();
   form.reset();
   const control = submitter ?? form.elements.value;
   // The browser's own bubble puts the reason beside the cell.

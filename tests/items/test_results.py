@@ -67,6 +67,7 @@ def test_a_correction_must_fit_the_recipe_and_come_from_the_runs_owner(api, work
     for change, cause in [
         ({"item_id": "a", "fields": {"sev": 9}}, "maximum"),
         ({"item_id": "a", "fields": {"other": 1}}, "not one of the recipe's fields"),
+        ({"item_id": "a", "fields": {"sev": None}}, "null"),
         ({"item_id": "z"}, "no result"),
         ({"item_id": "a", "use": "example"}, "saved recipe"),
     ]:

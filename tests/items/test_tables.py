@@ -89,6 +89,8 @@ def test_a_workbook_keeps_zeros_that_only_its_format_shows_and_names_the_sheet_i
         ("a.csv", 'id,text\n1,ok\n2,"never closed\n3,c\n', "a.csv, line 3: a cell starts with a quotation mark"),
         ("a.json", '{"open": [{"a": 1}], "closed": [{"a": 2}]}', r"several lists \(open, closed\)"),
         ("a.json", "[" * 100_000, "nested more than"),
+        ("a.xlsx", workbook({"A": [["id"], *[[]] * 2000, ["x"]]}, "XFD"), "spans 32,800,768 cells"),
+        ("a.csv", "id,text\n1,a".encode("utf-16") + b"\0", "not a text file"),
         ("a.json", "[1]", "item 1 is not a JSON object"),
         ("a.xlsx", "id,text", "not what its extension says"),
         ("a.xlsx", zipped({"a.txt": "x"}), "cannot be read as an Excel workbook"),

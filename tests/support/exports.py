@@ -66,7 +66,7 @@ def pdf(text):
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
 
 
-def workbook(sheets):
+def workbook(sheets, *letters):
     """A cell is text, a number, or `(number, "padded")` for one that is formatted as 00000."""
 
     def cell(place, value):
@@ -76,7 +76,9 @@ def workbook(sheets):
         return f'<c r="{place}" s="{style}"><v>{number}</v></c>'
 
     def sheet(rows):
-        cells = ("".join(map(cell, (f"{letter}{n}" for letter in "ABCDEF"), row)) for n, row in enumerate(rows, 1))
+        cells = (
+            "".join(map(cell, (f"{letter}{n}" for letter in letters or "ABCDEF"), row)) for n, row in enumerate(rows, 1)
+        )
         return f"<worksheet {MAIN}><sheetData>{''.join(f'<row>{row}</row>' for row in cells)}</sheetData></worksheet>"
 
     names = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in enumerate(sheets, 1))

@@ -18,7 +18,10 @@ def read_rows(upload: Upload, reading: Reading | None = None) -> Iterator[Row]:
     """A caller that passes a `reading` refuses its problems itself, once every file is read."""
     reader = _pasted_rows if upload.name == PASTED else READERS.get(_suffix(upload.name), _unknown)
     own = reading or Reading()
-    yield from reader(upload, own)
+    try:
+        yield from reader(upload, own)
+    except UnicodeError:
+        own.problem(f"{upload.name} is not a text file, or was cut off inside a character.")
     if reading is None:
         own.refuse_problems()
 

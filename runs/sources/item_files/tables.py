@@ -77,7 +77,7 @@ def _is_title(line: Line, below: list[Line]) -> bool:
     if header is None:
         return False
     if len(filled) == 1:
-        return is_familiar(header.filled[0])
+        return filled[0].startswith("# ") or is_familiar(header.filled[0])
     is_caption = filled[0].endswith(":") or not _could_be_header(line)
     if len(filled) < len(header.filled):
         return is_caption or 2 * len(filled) <= len(header.filled) or any(map(is_familiar, header.filled))

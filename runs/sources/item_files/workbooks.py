@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import re
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -14,9 +13,9 @@ from runs.sources.archives import DAMAGE, Archive
 from runs.sources.item_files.own_exports import rejoin_long_cells
 from runs.sources.item_files.rows import Reading, Row, Upload, check_size
 from runs.sources.item_files.tables import Line, table_rows
+from runs.sources.item_files.workbook_xml import Padding, spanned_cells, zero_padding
 
-ZERO_PADDED = re.compile("00+")
-Padding = dict[tuple[int, int], int]
+MAX_CELLS = 10_000_000
 
 
 def workbook_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
@@ -43,7 +42,13 @@ def _sheets(upload: Upload) -> dict[str, list[Line]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(upload.data))
-        padding = _zero_padding(zipfile.ZipFile(io.BytesIO(upload.data)))
+        parts = zipfile.ZipFile(io.BytesIO(upload.data))
+        if (cells := spanned_cells(parts)) > MAX_CELLS:
+            raise BadInput(
+                f"{upload.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. "
+                "Delete stray cells far from the table, or save it as CSV."
+            )
+        padding = zero_padding(parts)
         sheets = {
             sheet.name: _lines(book.get_sheet_by_name(sheet.name, load_merged_cells=False), padding.get(sheet.name, {}))
             for sheet in book.sheets_metadata
@@ -77,43 +82,3 @@ def _text(value: Any) -> str:
         case int() | datetime.date() | datetime.time() | datetime.timedelta():
             return str(value)
     return value.value  # An error, such as #N/A.
-
-
-def _zero_padding(book: zipfile.ZipFile) -> dict[str, Padding]:
-    """By sheet, the cells whose format shows 7 as 007. The reader gives values alone, so this comes from the XML."""
-
-    def elements(part: str, path: str) -> list[ElementTree.Element]:
-        return ElementTree.fromstring(book.read(part)).findall(path) if part in book.namelist() else []
-
-    formats = {
-        entry.get("numFmtId"): len(entry.get("formatCode", ""))
-        for entry in elements("xl/styles.xml", "{*}numFmts/{*}numFmt")
-        if ZERO_PADDED.fullmatch(entry.get("formatCode", ""))
-    }
-    styles = enumerate(elements("xl/styles.xml", "{*}cellXfs/{*}xf"))
-    digits = {str(index): formats[style.get("numFmtId")] for index, style in styles if style.get("numFmtId") in formats}
-    if not digits:
-        return {}
-    parts = {link.get("Id"): link.attrib["Target"] for link in elements("xl/_rels/workbook.xml.rels", "*")}
-    padding = {}
-    for sheet in elements("xl/workbook.xml", "{*}sheets/{*}sheet"):
-        part = parts[next((value for key, value in sheet.items() if key.endswith("}id")), None)]
-        with book.open(part[1:] if part.startswith("/") else f"xl/{part}") as file:
-            padding[sheet.attrib["name"]] = dict(_padded_cells(file, digits))
-    return padding
-
-
-def _padded_cells(file: Any, digits: dict[str, int]) -> Iterator[tuple[tuple[int, int], int]]:
-    for _, element in ElementTree.iterparse(file):
-        if element.tag.endswith("}row"):
-            for cell in element:
-                if cell.get("s") in digits and cell.findtext("{*}v"):
-                    yield _position(cell.attrib["r"]), min(digits[cell.attrib["s"]], 30)
-            element.clear()
-
-
-def _position(reference: str) -> tuple[int, int]:
-    """“B3” is row 2 and column 1, counting from zero."""
-    letters = reference.rstrip("0123456789")
-    column = sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
-    return int(reference[len(letters) :]) - 1, column - 1

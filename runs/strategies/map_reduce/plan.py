@@ -109,14 +109,19 @@ class MapPlan(BaseModel):
     def item_text(self, fields: dict[str, Any]) -> str:
         """All that a worker sees. A model is told which column is which."""
         if self.model and len(self.columns) > 1:
-            values = ((column, as_text(fields.get(column))) for column in self.columns)
+            values = ((column, _cell_text(fields.get(column))) for column in self.columns)
             return "\n".join(f"{column}: {value}" for column, value in values if value.strip())
         return self.bare_text(fields)
 
     def bare_text(self, fields: dict[str, Any]) -> str:
         """Without the columns' names, which a rule must not match and which would make all items look alike."""
-        return "\n".join(as_text(fields.get(column)) for column in self.columns)
+        return "\n".join(_cell_text(fields.get(column)) for column in self.columns)
 
     def bare_texts(self) -> dict[int, str]:
         rows = self.items().values_list("position", "fields")
         return {position: self.bare_text(fields) for position, fields in rows.iterator()}
+
+
+def _cell_text(value: Any) -> str:
+    """A workbook and a CSV of one table differ in the line ends inside their cells, and must give one answer."""
+    return as_text(value).replace("\r\n", "\n")

@@ -53,7 +53,7 @@ def correction(request: SignedIn, run_id: str) -> HttpResponse:
 def _change(request: SignedIn, run: Run) -> Change:
     sent = request.POST
     fields = {
-        field.name: field.read(sent.get("value", ""))
+        field.name: field.read(sent["value"]) if sent.get("value", "").strip() else None
         for field in AnswerField.all_in(map_plan(run).recipe.model_dump())
         if field.name == sent.get("field")
     }

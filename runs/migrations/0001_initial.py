@@ -481,7 +481,7 @@ class Migration(migrations.Migration):
                 ('fields', runs.models.fields.JSONText(null=True)),
                 ('reason', models.TextField(blank=True)),
                 ('worker', models.CharField(max_length=10)),
-                ('reuse_key', models.CharField(help_text='Set on an answer that later runs may take.', max_length=24, null=True)),
+                ('reuse_key', models.CharField(help_text='How later runs find this answer.', max_length=24, null=True)),
                 ('plain_cost', models.BigIntegerField(help_text='What this item costs in a plain map.', null=True)),
                 ('child', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='runs.run')),
                 ('item', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='runs.item')),

@@ -16,7 +16,7 @@ class Result(models.Model):
     fields = JSONText(null=True)
     reason = models.TextField(blank=True)
     worker = models.CharField(max_length=10)
-    reuse_key = models.CharField(max_length=24, null=True, help_text="Set on an answer that later runs may take.")  # noqa: DJ001
+    reuse_key = models.CharField(max_length=24, null=True, help_text="How later runs find this answer.")  # noqa: DJ001
     plain_cost = models.BigIntegerField(null=True, help_text="What this item costs in a plain map.")
 
     class Meta:

@@ -87,3 +87,19 @@ def test_a_trial_sharpens_the_quote(api, provider, worker):
     assert before < Decimal(run["cost_usd"]) / 2
     assert Decimal(run["quote"]["expected_usd"]) == pytest.approx(Decimal(run["cost_usd"]), rel=Decimal("0.02"))
     assert "from 5 items in an earlier run" in run["quote"]["notes"][-1]
+
+
+def test_a_correction_follows_the_reused_answer_until_it_is_undone(api, provider, worker):
+    def next_week():
+        run = api.run(map_spec(api, 2))
+        return run, [row["fields"]["sev"] for row in api.results(run)]
+
+    def correct(run, sev):
+        api.post(f"/runs/{run['id']}/corrections", {"item_id": "t1", "fields": {"sev": sev}})
+
+    correct(next_week()[0], 3)
+    assert next_week()[1] == [1, 3]
+    run, values = next_week()
+    assert values == [1, 3]
+    correct(run, 1)
+    assert (next_week()[1], len(provider.requests)) == ([1, 1], 2)

@@ -33,15 +33,15 @@ class Look:
     def __init__(self, worker: "Worker", batch: Batch) -> None:
         self._worker = worker
         self._batch = batch
-        self._read = worker.reader.run
-        self._commit = worker.writer.commit_unleased
+        self._reader = worker.reader
+        self._writer = worker.writer
 
     async def take(self) -> str:
         """Returns what went wrong at the provider, if anything. The next look tries again."""
         batch = self._batch
         try:
             if batch.state == BatchState.BLOCKED:
-                await self._commit(lambda tx: settling.unblock(tx, batch))
+                await self._writer.commit_unleased(lambda tx: settling.unblock(tx, batch))
             elif batch.state == BatchState.GATHERING:
                 await self._send()
             elif batch.state == BatchState.SENDING:
@@ -56,21 +56,21 @@ class Look:
 
     async def _send(self) -> None:
         batch = self._batch
-        if not await self._commit(lambda tx: sending.is_complete(tx, batch.id)):
+        if not await self._writer.commit_unleased(lambda tx: sending.is_complete(tx, batch.id)):
             return
         await self._settle(open_spans(batch.id).exclude(WANTED), lambda _: NEVER_SENT)
-        if await self._commit(lambda tx: settling.end_if_settled(tx, batch.id)):
+        if await self._writer.commit_unleased(lambda tx: settling.end_if_settled(tx, batch.id)):
             return
         api = await self._api()
-        if not await self._commit(lambda tx: sending.seal(tx, batch.id)):
+        if not await self._writer.commit_unleased(lambda tx: sending.seal(tx, batch.id)):
             return
         try:
-            provider_id = await api.submit(await self._read(lambda: sending.requests(batch.id)))
+            provider_id = await api.submit(await self._reader.run(lambda: sending.requests(batch.id)))
         except CallFault as fault:
             if fault.remedy is not Remedy.RETRY:
-                await self._commit(partial(sending.record_unsent, batch=batch, fault=fault))
+                await self._writer.commit_unleased(partial(sending.record_unsent, batch=batch, fault=fault))
             raise
-        if not await self._commit(lambda tx: sending.record_sent(tx, batch.id, provider_id)):
+        if not await self._writer.commit_unleased(lambda tx: sending.record_sent(tx, batch.id, provider_id)):
             await api.cancel(provider_id)
 
     async def _find(self) -> None:
@@ -80,25 +80,27 @@ class Look:
         long_enough = timezone.now() - batch.sent_at > LOST_AFTER
         alike = [listed for listed in await api.made_since(batch.sent_at - CLOCK_SKEW) if listed.count == batch.count]
         known = Batch.objects.filter(provider_id__in=[listed.id for listed in alike]).values_list("provider_id")
-        others = {provider_id for (provider_id,) in await self._read(lambda: list(known))} | set(batch.ruled_out)
+        others = {provider_id for (provider_id,) in await self._reader.run(lambda: list(known))} | set(batch.ruled_out)
         alike = [listed for listed in alike if listed.id not in others]
         for listed in (listed for listed in alike if listed.ended):
             results = await api.results(listed.id)
             if any(name.startswith(batch.id) for name in results):
-                await self._commit(partial(sending.record_sent, batch_id=batch.id, provider_id=listed.id))
+                await self._writer.commit_unleased(
+                    partial(sending.record_sent, batch_id=batch.id, provider_id=listed.id)
+                )
                 await self._end(results)
                 return
             batch.ruled_out.append(listed.id)
             await self._update(ruled_out=batch.ruled_out)
         if long_enough and all(listed.ended for listed in alike):
             lost = CallFault("It never reached the provider", Remedy.RETRY)
-            await self._commit(lambda tx: sending.record_unsent(tx, batch, lost))
+            await self._writer.commit_unleased(lambda tx: sending.record_unsent(tx, batch, lost))
 
     async def _poll(self) -> None:
         batch, api = self._batch, await self._api()
         if await api.has_ended(batch.provider_id):
             await self._end(await api.results(batch.provider_id))
-        elif not batch.cancelled and not await self._read(open_spans(batch.id).filter(WANTED).exists):
+        elif not batch.cancelled and not await self._reader.run(open_spans(batch.id).filter(WANTED).exists):
             await api.cancel(batch.provider_id)
             await self._update(cancelled=True)
 
@@ -107,22 +109,22 @@ class Look:
         await self._settle(
             open_spans(batch.id), lambda call: settlement(call, results.get(custom_id(batch.id, call.span_id)))
         )
-        await self._commit(lambda tx: settling.end_if_settled(tx, batch.id))
+        await self._writer.commit_unleased(lambda tx: settling.end_if_settled(tx, batch.id))
 
     async def _settle(self, spans: QuerySet[Span], result_of: Callable[[HeldCall], Settlement]) -> None:
         """In parts, each after the runs that the last one woke, so that they never fill the queue."""
         root_id = self._batch.root_run_id
-        settled = await self._read(lambda: [(call, result_of(call)) for call in held_calls(spans)])
+        settled = await self._reader.run(lambda: [(call, result_of(call)) for call in held_calls(spans)])
         for start in range(0, len(settled), WOKEN_AT_ONCE):
             if start:
                 await until_quiet(self._worker, root_id)
-            await self._commit(partial(settling.settle, settled=settled[start : start + WOKEN_AT_ONCE]))
+            await self._writer.commit_unleased(partial(settling.settle, settled=settled[start : start + WOKEN_AT_ONCE]))
         halted = Run.objects.filter(id=root_id, status__in=(Status.CANCELLED, Status.FAILED))
-        if settled and await self._read(halted.exists):
-            await self._read(lambda: control.salvage(root_id))
+        if len(settled) > 0 and await self._reader.run(halted.exists):
+            await self._reader.run(lambda: control.salvage(root_id))
 
     async def _update(self, **columns: Any) -> None:
-        await self._commit(lambda _: Batch.objects.filter(id=self._batch.id).update(**columns))
+        await self._writer.commit_unleased(lambda _: Batch.objects.filter(id=self._batch.id).update(**columns))
 
     async def _api(self) -> "Batches":
         if (client := await self._worker.caller.connect()) is None:

@@ -42,6 +42,7 @@ def requests(batch_id: str) -> bytes:
     calls = [
         {"custom_id": custom_id(batch_id, span_id), "params": bodies[prompt_id] | {"messages": request["messages"]}}
         for span_id, prompt_id, request in spans.values_list("id", "prompt_id", "request")
+        if request
     ]
     return orjson.dumps({"requests": calls})
 

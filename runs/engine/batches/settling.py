@@ -47,7 +47,7 @@ def held_calls(spans: QuerySet[Span]) -> list[HeldCall]:
     prices = StoredPrompt.objects.filter(digest__in=spans.values("prompt_id")).values_list("digest", "model")
     models = {digest: Model.model_validate(model) for digest, model in prices}
     rows = spans.order_by("run_id").values_list("id", "run_id", "key", "attempt", "hold", "started_at", "prompt_id")
-    return [HeldCall(*row[:-1], models[row[-1]]) for row in rows]  # type: ignore[call-arg]
+    return [HeldCall(*row[:-1], models[row[-1]]) for row in rows]
 
 
 def settlement(call: HeldCall, result: "BatchResult | None") -> Settlement:

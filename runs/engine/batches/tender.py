@@ -55,7 +55,7 @@ class Tender:
 
     async def _tick(self) -> None:
         try:
-            if self._looks or await self._worker.reader.run(lambda: self._due().exists()):
+            if len(self._looks) > 0 or await self._worker.reader.run(lambda: self._due().exists()):
                 under_way = list(self._looks)
                 for batch in await self._worker.writer.commit_unleased(lambda tx: self._take(tx, under_way)):
                     self._looks[batch.id] = asyncio.create_task(self._look_at(batch))

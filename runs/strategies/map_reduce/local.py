@@ -83,7 +83,7 @@ def _model_answers(map_id: str, plan: MapPlan, sampled: dict[int, str]) -> Known
     return {
         texts[item_id]: output["fields"]
         for item_id, output in done.values_list("item_id", "output")
-        if item_id in texts and output.get("original", {}).get("worker") != "local"
+        if item_id in texts and output and output.get("original", {}).get("worker") != "local"
     }
 
 

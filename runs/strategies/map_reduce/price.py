@@ -40,7 +40,12 @@ def price(plan: MapPlan, items: Survey, tokens: Forecast | None) -> Price:
     each = plan.model.cost((tokens.cached_usage if warm_up else tokens.usage)(items.mean_size))
     worst = _worst(plan, items)
     warming = _warm_up(plan, tokens) if warm_up else Line("cache warm-up", 0, 0, 0)
-    others = [Line("local item", local, 0, local * worst), Line("reused item", items.reused, 0, 0), warming]
+    lines = [
+        Line("item", calls, calls * each, calls * worst),
+        Line("local item", local, 0, local * worst),
+        Line("reused item", items.reused, 0, 0),
+        warming,
+    ]
     savings = [
         _saves(Way.REUSE, items.reused, items.reused_cost),
         _saves(Way.LOCAL, local, local * plain),
@@ -48,11 +53,7 @@ def price(plan: MapPlan, items: Survey, tokens: Forecast | None) -> Price:
         _saves(Way.CACHE, calls * warm_up, calls * (plain - each) - warming.expected),
     ]
     return Price(
-        lines=[
-            Line("item", calls, calls * each, calls * worst),
-            *(line for line in others if line.count),
-            Line("reduce", 1, 0, 0),
-        ],
+        lines=[*(line for line in lines if line.count), Line("reduce", 1, 0, 0)],
         savings=[saving for saving in savings if saving.items],
         first_hold=plan.prompt.hold(items.longest) if items.fresh else 0,
         all_holds=calls * plan.prompt.hold(items.mean_size),

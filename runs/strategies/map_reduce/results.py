@@ -8,11 +8,12 @@ from runs.models import Result, Run, Span, Status
 from runs.models.bulk import insert_rows
 from runs.models.fields import to_json
 from runs.models.run import subtree
+from runs.strategies.map_reduce.carried import carry_corrections
 from runs.strategies.map_reduce.forecast import message_bytes
 from runs.strategies.map_reduce.orderings import store_orderings
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, rank, summarise
-from runs.strategies.map_reduce.reuse import reuse_key
+from runs.strategies.map_reduce.reuse import copy_key, reuse_key
 from runs.strategies.map_reduce.tally import Tally
 from runs.strategies.map_reduce.workers import CALIBRATION
 
@@ -48,6 +49,8 @@ def store_results(map_id: str, plan: MapPlan, why_missing: str) -> dict[str, Any
     with connection.cursor() as cursor:
         insert_rows(cursor, Result, results, REPLACE)
     store_orderings(map_id, plan, items, ranked)
+    if plan.reuse:
+        carry_corrections(map_id, plan)
     output = summarise(items, ranked, plan.reduce)
     if savings := tally.store():
         output["savings"] = savings
@@ -72,10 +75,10 @@ def _origin(plan: MapPlan, tally: Tally, child: Answered | None, text: str) -> d
     """Who answered an item, and what a later run needs to reuse the answer."""
     answer, output = child or (None, {})
     worker = output.get("worker", "model" if plan.model else plan.recipe.worker)
-    is_original = plan.model and answer and answer.status == "done" and worker != "reused"
+    key = copy_key if worker == "reused" else reuse_key
     return {
         "worker": worker,
-        "reuse_key": reuse_key(plan.digest, text) if is_original else None,
+        "reuse_key": key(plan.digest, text) if plan.model and answer and answer.status == "done" else None,
         "plain_cost": tally.add(answer.child_id or "", output, message_bytes(text)) if answer else None,
     }
 

@@ -24,8 +24,8 @@ class Original(TypedDict):
 
 
 def recipe_digest(recipe: Recipe, model: Model, system: str, examples: list[Example]) -> str:
-    """All that decides an answer, but the item. Examples count by content, and the model whatever its price."""
-    settings = recipe.model_dump(mode="json", exclude={"reduce", "model", "examples"})
+    """All that decides an answer, but the text that `columns` picks. Examples count by their content."""
+    settings = recipe.model_dump(mode="json", exclude={"reduce", "model", "examples", "columns"})
     content = [(example.inputs, example.fields) for example in examples]
     return fingerprint(orjson.dumps([settings, model.id, model.thinking, system, content]))
 
@@ -34,13 +34,18 @@ def reuse_key(digest: str, text: str) -> str:
     return fingerprint(f"{digest}{text}".encode())
 
 
+def copy_key(digest: str, text: str) -> str:
+    """For a row that was itself reused. It differs, so that a search for originals never reads every week's copy."""
+    return reuse_key(f"copy {digest}", text)
+
+
 def find_originals(usable: QuerySet[Result], keys: Sequence[str]) -> dict[str, Original]:
-    """The newest answer for each key. Only a row that was done, and not itself reused, has a key."""
+    """The newest answer for each key. Only a row that was done has one."""
     found = {}
     for start in range(0, len(keys), KEYS_AT_ONCE):
         rows = usable.filter(reuse_key__in=keys[start : start + KEYS_AT_ONCE]).order_by("id")
         for key, fields, run_id, worker, cost in rows.values_list(
             "reuse_key", "fields", "child_id", "worker", "plain_cost"
         ):
-            found[key] = Original(fields=fields, run_id=run_id, worker=worker, plain_cost=cost or 0)
+            found[key or ""] = Original(fields=fields or {}, run_id=run_id, worker=worker, plain_cost=cost or 0)
     return found

@@ -11,7 +11,7 @@ from runs.templatetags.figures import cell
 
 EVENTS_PER_PAGE = 50
 SHOWN_UNASKED = 20
-DETAILS = ("text", "result", "errors", "error", "reason", "model", "agent_id")
+DETAILS = ("text", "result", "errors", "error", "reason", "model")
 DETAIL_LENGTH = 400
 
 

@@ -23,11 +23,10 @@ def first(api, admin, provider, worker):
 def recalls(api, provider):
     def lessons_told(**more):
         provider.requests.clear()
-        run = api.run(roles_spec(**{"project": "demo", "task": SIMILAR, "size": 2} | more))
+        run = api.run(roles_spec(**{"project": "demo", "task": SIMILAR, "roles": ["explorer"]} | more))
         texts = [lesson["text"] for lesson in run["output"]["lessons"]]
         assert ("Lessons from" in asked(provider, "explorer")[0].first) == bool(texts)
         assert all(text in asked(provider, "explorer")[0].first for text in texts)
-        Lesson.objects.filter(study_id=run["id"]).delete()
         return texts
 
     return lessons_told
@@ -49,6 +48,12 @@ def test_a_lesson_can_be_edited_and_switched_off(api, pages, member, first, reca
     assert recalls() == ["Measure first."]
     api.send("PATCH", f"/lessons/{lesson['id']}", {"enabled": False})
     assert recalls() == []
+
+
+def test_a_lesson_that_was_switched_off_is_not_learnt_again(api, first):
+    Lesson.objects.update(enabled=False)
+    api.run(roles_spec(project="demo", task=SIMILAR))
+    assert [lesson["enabled"] for lesson in api.all("/lessons")] == [False]
 
 
 def test_rewards_come_of_citations_use_and_rating(api, pages, first):

@@ -50,7 +50,7 @@ def quote(launch: AgentLaunch, user: User, caps: Caps) -> Proposal:
         first_hold += max(agent.working_hold(TYPICAL_PROMPT_BYTES) for agent in subagents)
         notes.append(
             f"The agent decides how many subagents to start. The worst case is {caps.max_children} of them, "
-            f"{limits.fan_out} at once under a parent, nested {limits.levels} deep."
+            f"{limits.fan_out} at once under a parent, nested {len(below)} deep."
         )
     if below and spec.subagents and spec.subagents.depth > caps.max_depth:
         notes.append(f"Its depth of {spec.subagents.depth} is lowered to the admin's limit of {caps.max_depth}.")

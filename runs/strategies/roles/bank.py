@@ -52,11 +52,14 @@ class Bank:
 
     def store_lessons(self, lessons: list[dict[str, str]]) -> None:
         owner_id = Run.objects.values_list("owner_id", flat=True).get(id=root_of(self.study_id))
-        shared = self._columns | {"owner_id": owner_id, "terms": " ".join(sorted(terms_of(self.task)))}
-        Lesson.objects.bulk_create(
-            Lesson(role="" if lesson["role"] == "all" else lesson["role"], text=storable(lesson["text"]), **shared)
-            for lesson in lessons
-        )
+        terms = terms_of(self.task)
+        shared = self._columns | {"owner_id": owner_id, "terms": " ".join(sorted(terms))}
+        for lesson in lessons:
+            advice = {"role": "" if lesson["role"] == "all" else lesson["role"], "text": storable(lesson["text"])}
+            # Learning it again must not bring back a lesson that somebody switched off.
+            same = Lesson.objects.filter(project_id=self.project_id, **advice).values_list("terms", flat=True)
+            if all(likeness(terms, set(known.split())) < ALIKE for known in same):
+                Lesson.objects.create(**advice, **shared)
 
     @property
     def _columns(self) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def write_report(
     else:
         synthesis = _side_by_side(study, dossier)
     _mark_used(synthesis, dossier.claims)
-    _remove_links(synthesis, dossier.claims, keep_code=bool(snapshot_id))
+    _remove_links(synthesis, dossier.claims, keep_code=all(role.source != "web" for role in study.roles))
     gaps = [f"{part.role.title}: {part.run.reason or part.outcome}" for part in parts if part.outcome != Status.DONE]
     gaps = list(dict.fromkeys(gaps + synthesis.gaps))
     cited = Counter(c.path for claim in dossier.claims for c in claim.citations for _ in range(1 + claim.used))

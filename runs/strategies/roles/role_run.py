@@ -49,7 +49,7 @@ async def play_role(ctx: Context) -> Outcome:
         _keep_cited(findings, await check(report.answer))
     elif role.source == "web":
         _keep_returned(findings, urls)
-    _remove_links(findings, urls, keep_code=reads_project)
+    _remove_links(findings, urls, keep_code=role.source != "web")
     spent = spent or report.short_of == "money"
     return Outcome(findings.model_dump(), reason=SPENT if spent else "", partial=spent)
 

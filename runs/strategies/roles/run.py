@@ -24,7 +24,8 @@ async def run_roles(ctx: Context) -> Outcome:
     plan = RolesPlan.model_validate(ctx.run.spec)
     if plan.project_id and not plan.snapshot_id:
         plan.snapshot_id = await project_snapshot(ctx, plan.project_id)
-    budget = await ctx.money_left(f"budget {ctx.run.resumes}") if ctx.run.cap is None else ctx.run.cap
+    # At first, the day's cap may be the tighter one. After a resume, shares must also cover what they have spent.
+    budget = (ctx.run.resumes and ctx.run.cap) or await ctx.money_left(f"budget, attempt {ctx.run.resumes + 1}")
     if len(plan.studies) > 1:
         return await _run_several(ctx, plan, budget)
     return await _run_study(ctx, plan, plan.studies[0], budget)

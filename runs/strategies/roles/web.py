@@ -24,7 +24,7 @@ TOOLS = (
 )
 _URL = r"""(?:\b(?:https?|ftp)://|(?<=\]\()//)(?:[^\s<>"`()\[\]]|\([^\s()]*\))+(?<![.,;:!?'*_])"""
 LINK = re.compile(rf"\[(?P<label>[^\[\]\n]*)\]\((?P<target>{_URL})\)|(?P<bare>{_URL})", re.IGNORECASE)
-CODE = re.compile(r"(`[^`\n]+`)")
+CODE = re.compile(r"(^```[^`]*^```|`[^`\n]+`)", re.MULTILINE)
 
 
 def allowance(prompt: Prompt, opening_bytes: int) -> int:
@@ -53,7 +53,7 @@ def _urls(block: dict[str, Any]) -> Iterator[str]:
 
 
 def keep_links(text: str, known: Collection[str], keep_code: bool) -> str:
-    """Takes out every link that no tool returned. A project's own URLs may stay as code, which is no link."""
+    """Takes out every link that no tool returned. Where the web is no source, a URL in code is no citation."""
 
     def kept(link: re.Match[str]) -> str:
         if (link["target"] or link["bare"]) in known:

@@ -2,6 +2,7 @@
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.db import DataError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -10,6 +11,7 @@ from evals.api import ROUTERS as EVALUATION_ROUTERS
 from runs.api import routers
 from runs.refusal import Refusal, describe_errors
 from swarmweb.accounts import api as accounts
+from swarmweb.unstorable import UNSTORABLE
 
 api = NinjaAPI(
     title="Swarmweb",
@@ -31,7 +33,12 @@ def _problem(request: HttpRequest, status: int, code: str, detail: str) -> HttpR
 
 @api.exception_handler(Refusal)
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return _problem(request, 422, refusal.code, refusal.detail)
+    return _problem(request, 403 if refusal.code == "forbidden" else 422, refusal.code, refusal.detail)
+
+
+@api.exception_handler(DataError)
+def unstorable(request: HttpRequest, error: DataError) -> HttpResponse:
+    return _problem(request, 422, "bad_input", UNSTORABLE)
 
 
 @api.exception_handler(ValidationError)

@@ -89,6 +89,7 @@ MIDDLEWARE = [
     "swarmweb.accounts.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "swarmweb.unstorable.RefuseUnstorable",
 ]
 ROOT_URLCONF = "swarmweb.urls"
 TEMPLATES = [

@@ -75,6 +75,7 @@ def evaluate_page(request: SignedIn, suite_id: str) -> HttpResponse:
 
 
 def sequential_page(request: SignedIn, suite_id: str) -> HttpResponse:
+    require_curator(request.user, find_suite(request, suite_id))
     return _launch_page(request, suite_id, SequentialForm, "golden")
 
 

@@ -23,7 +23,7 @@ def delete_run(request: SignedIn, run_id: str) -> HttpResponse:
         deletion.delete_job(request.user, run)
         messages.success(request, "The run is deleted. What it cost is still under Costs.")
         return redirect("runs")
-    lost = "Its children, spans and results go with it, and its answers can no longer be reused."
+    lost = "Its children, spans, results, patterns and lessons go with it, and its answers can no longer be reused."
     return render(request, "upkeep/confirm.html", {"name": run.label, "lost": lost, "back": run.get_absolute_url()})
 
 

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import QuerySet
 
 from runs import hooks
-from runs.models import Dataset, Job, JobSource, Result, Run, SavedRecipe, Span, StoredPrompt
+from runs.models import Dataset, Job, JobSource, Lesson, Pattern, Result, Run, SavedRecipe, Span, StoredPrompt
 from runs.models.access import may_change, require_control, visible_runs
 from runs.models.people import source_key
 from runs.models.run import UNFINISHED, subtree
@@ -68,6 +68,8 @@ def _delete_jobs(user: User, roots: list[Run]) -> None:
             Job.objects.filter(id=root.id).update(trimmed_at=tx.now)  # Nobody can resume it from here on.
     for root in roots:
         hooks.BEFORE_DELETING_JOB.collect(root.id)
+        for learned in (Pattern, Lesson):
+            learned.objects.filter(job_id=root.id).delete()
         tree = subtree(root.id, "run_id")
         for rows in (Result.objects.filter(tree), Span.objects.filter(tree), Run.objects.filter(subtree(root.id))):
             for chunk in in_chunks(rows):

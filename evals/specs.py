@@ -4,12 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
+from runs.engine.children import storable
 from runs.money import Dollars
 from runs.strategies.swarm import LaunchSpec, Strict
 
 MAX_VARIANTS = 12
 MAX_REPEATS = 10
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00]*$")]
+Text = Annotated[str, StringConstraints(max_length=300, pattern=r"^[^\x00]*$")]
+Name = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
 class Settings(Strict):
@@ -21,44 +23,47 @@ class Settings(Strict):
 
 class SuiteSpec(Settings):
     name: Name
-    dataset: str = Field(description="The items, or one question in each row.")
+    dataset: Text = Field(description="The items, or one question in each row.")
     size: int | None = Field(None, ge=1, description="Take a random slice of this many items.")
-    recipe: str | dict[str, Any] | None = Field(None, description='Short for a spec of kind "map" with this recipe.')
+    recipe: Text | dict[str, Any] | None = Field(None, description='Short for a spec of kind "map" with this recipe.')
     spec: dict[str, Any] | None = Field(None, description="A launch spec, without its dataset, question or task.")
 
 
 class Variant(Strict):
     """A change to the suite's swarm for one evaluation."""
 
-    label: Annotated[str, StringConstraints(max_length=100, pattern=r"^[^\x00]*$")] = ""
-    model: str | None = None
+    label: Text = ""
+    model: Text | None = None
     instructions: str | None = None
-    recipe: str | dict[str, Any] | None = None
+    recipe: Text | dict[str, Any] | None = None
     single: bool = Field(False, description="For questions: the swarm's single-agent form.")
 
     @property
     def title(self) -> str:
-        recipe = self.recipe and (self.recipe if isinstance(self.recipe, str) else "another recipe")
-        prompt = self.instructions and f"“{' '.join(self.instructions.split())[:40]}…”"
-        return self.label or ", ".join(filter(None, [recipe, self.model, prompt, "single agent" * self.single]))[:100]
+        recipe = "another recipe" if isinstance(self.recipe, dict) else self.recipe
+        prompt = self.instructions and f"“{' '.join(storable(self.instructions).split())[:40]}…”"
+        return (
+            self.label[:100]
+            or ", ".join(filter(None, [recipe, self.model, prompt, "single agent" * self.single]))[:100]
+        )
 
 
 class EvalOptions(Strict):
     cap_usd: Dollars | None = None
     repeats: int | None = Field(None, ge=1, le=MAX_REPEATS, description="Default: the suite's.")
     variants: list[Variant] = Field([Variant()], min_length=1, max_length=MAX_VARIANTS)
-    finished: str | None = Field(None, description="Score this evaluation or map run, instead of running anything.")
-    against: str | None = Field(None, description="An evaluation to judge against, instead of the baseline.")
+    finished: Text | None = Field(None, description="Score this evaluation or map run, instead of running anything.")
+    against: Text | None = Field(None, description="An evaluation to judge against, instead of the baseline.")
     use_baseline: bool = True
 
 
 class EvalSpec(LaunchSpec, EvalOptions):
     kind: Literal["eval"] = "eval"
-    suite: str
+    suite: Text
 
 
 class GoldenSpec(LaunchSpec):
     kind: Literal["golden"] = "golden"
-    suite: str
-    model: str = "smart"
+    suite: Text
+    model: Text = "smart"
     instructions: str | None = Field(None, description="For a map. Default: the recipe's.")

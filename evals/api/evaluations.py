@@ -10,7 +10,7 @@ from evals.scoring.report import Cause
 from evals.service import evaluations, reports
 from evals.service.misses import Miss, explain, missed_cases
 from evals.service.shapes import EvaluationBrief, EvaluationOut
-from evals.specs import EvalOptions, EvalSpec
+from evals.specs import EvalOptions, EvalSpec, Text
 from runs.api.common import ApiRequest, Paging, Problem, paged
 from runs.api.jobs import IDEMPOTENCY_KEY
 from runs.strategies.swarm import Strict
@@ -45,7 +45,7 @@ def evaluate(
 
 @router.get("/evaluations", response=list[EvaluationBrief])
 @paged
-def list_evaluations(request: ApiRequest, suite: str = "", open_regressions: bool = False) -> QuerySet[Evaluation]:
+def list_evaluations(request: ApiRequest, suite: Text = "", open_regressions: bool = False) -> QuerySet[Evaluation]:
     found = evaluations.open_regressions(request.auth) if open_regressions else visible_evaluations(request.auth)
     return evaluations.for_lists(found.filter(suite_id=suite) if suite else found)
 

@@ -10,7 +10,7 @@ from evals.api.suites import get_visible_suite
 from evals.models import Golden, Label
 from evals.service import goldens
 from evals.service.shapes import GoldenBrief, GoldenOut, LabelOut
-from evals.specs import GoldenSpec
+from evals.specs import GoldenSpec, Text
 from runs.api.common import ApiRequest, Problem, find_run, paged
 from runs.api.jobs import IDEMPOTENCY_KEY
 from runs.models.access import visible_datasets
@@ -24,15 +24,15 @@ router = Router(tags=["Evaluations"])
 class GoldenSource(Strict):
     """Without `labels` or `run`, a sequential pass is launched."""
 
-    labels: str | None = Field(None, description="A dataset with the items' ids and their right values.")
-    run: str | None = Field(None, description="A finished map whose answers to take.")
-    model: str = "smart"
+    labels: Text | None = Field(None, description="A dataset with the items' ids and their right values.")
+    run: Text | None = Field(None, description="A finished map whose answers to take.")
+    model: Text = "smart"
     instructions: str | None = None
     cap_usd: Dollars | None = None
 
 
 class Correction(Strict):
-    item_id: str
+    item_id: Text
     fields: dict[str, Any]
 
 

@@ -16,8 +16,8 @@ HELP = {
 class LabelForm(forms.Form):
     """One input for each compared field. The service reads and checks the values."""
 
-    def __init__(self, golden: Golden, label: Label, *args: Any) -> None:
-        super().__init__(*args, label_suffix="", prefix="label")
+    def __init__(self, golden: Golden, label: Label, data: Any) -> None:
+        super().__init__(data, label_suffix="", prefix="label")
         sorted_by = {key.removeprefix("-") for key in golden.sort}
         for name in golden.schema["properties"]:
             if name not in golden.compared and name not in sorted_by:

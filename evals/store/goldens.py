@@ -87,7 +87,8 @@ def seconds_of(run: Run) -> float:
 
 
 def labels_of(golden: Golden) -> dict[str, Fields]:
-    return dict(golden.labels.exclude(fields=None).values_list("item_id", "fields").iterator())
+    labels = golden.labels.values_list("item_id", "fields").iterator()
+    return {item_id: fields for item_id, fields in labels if fields is not None}
 
 
 def digest_of(labels: dict[str, Fields]) -> str:

@@ -97,7 +97,7 @@ class Maps:
             "item__item_id", "status", "fields", "rank", "child_id", "child__cost"
         )
         for item_id, status, fields, place, child_id, cost in rows.iterator():
-            tier = tier_of(item_id, fields) if status == "done" else 0
+            tier = tier_of(item_id, fields or {}) if status == "done" else 0
             yield item_id, Try(status, fields, place, tier, child_id or "", cost or 0)
 
     def as_label(self, fields: Fields) -> Fields:

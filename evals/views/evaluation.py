@@ -22,7 +22,7 @@ from evals.views.common import button, find_evaluation
 from evals.views.confusion import confusion_table
 from evals.views.items import item_texts
 from evals.views.plots import history_plot, quality_cost_plot
-from runs.models import Status, WorkerProcess
+from runs.models import Run, Status, WorkerProcess
 from runs.refusal import Refusal
 from runs.service.progress import progress
 from runs.views.common import SignedIn
@@ -53,6 +53,7 @@ def evaluation_page(request: SignedIn, evaluation_id: str) -> HttpResponse:
         "flags": flags(evaluation.golden),
         "may_curate": may_curate(request.user, suite),
         "is_example": is_example(suite),
+        "has_run": Run.objects.filter(id=evaluation.run_id or "").exists(),
         "live": running,
     }
     if (run := evaluation.unscored_run) and run.is_active:

@@ -16,7 +16,7 @@ from evals.views.common import button, find_suite
 from evals.views.plots import history_plot, quality_cost_plot
 from runs.models import Run, Status
 from runs.models.access import require_member, visible_runs
-from runs.refusal import BadInput, Refusal
+from runs.refusal import BadInput, Refusal, parse
 from runs.service.launching import launch
 from runs.service.quotes import make_offer
 from runs.service.uploads import import_files
@@ -120,7 +120,9 @@ def compare(request: SignedIn, suite_id: str) -> HttpResponse:
     finished, against = request.POST.get("finished"), request.POST.get("against")
     if not finished or finished == against:
         raise BadInput("Choose two different things to compare.")
-    spec = EvalSpec(suite=find_suite(request, suite_id).id, finished=finished, against=against or None)
+    spec = parse(
+        EvalSpec, {"suite": find_suite(request, suite_id).id, "finished": finished, "against": against or None}
+    )
     return redirect(evaluate(request.user, spec))
 
 

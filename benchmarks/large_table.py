@@ -84,7 +84,7 @@ def measure(installation: Installation, table: bytes, count: int) -> None:
         api.post(f"{run}/corrections", {"item_id": str(number), "fields": {"team": "security"}})
 
     browser = httpx2.Client(base_url=installation.url, follow_redirects=True, trust_env=False, timeout=600)
-    browser.get(installation.run("link").stdout.split()[-1])
+    browser.get(installation.link)
     chance = random.Random(1)
 
     def page(query: str) -> None:

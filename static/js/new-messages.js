@@ -1,27 +1,30 @@
-// A new message should not wait for the whole page's next update, so the threads are asked for on their own.
-import { merge } from "./page.js";
-
-const DELAY = 250;
+// A new message should not wait for the whole page's next update, so new ones are asked for on their own.
+const DELAY = 200;
 const main = document.getElementById("main");
 const threads = () => document.getElementById("threads");
-let newest;
+let arrivals = [];
 
-// The page's own update may have been rendered before the newest threads, and arrive after them.
-function showNewest() {
-  const isNewer = newest?.query === location.search && +newest.threads.dataset.count > +threads().dataset.count;
-  if (isNewer) merge(threads(), newest.threads);
+// The page's own update may have been rendered before an arrival, and come after it. Then it is added again.
+function showArrivals() {
+  for (const { query, fresh } of arrivals) {
+    if (query !== location.search || +fresh.dataset.count <= +threads().dataset.count) continue;
+    for (const thread of [...fresh.cloneNode(true).children]) {
+      const known = document.getElementById(thread.id);
+      if (known) known.append(...[...thread.children].filter((message) => !document.getElementById(message.id)));
+      else threads().append(thread);
+    }
+    threads().dataset.count = fresh.dataset.count;
+  }
 }
 
 export async function showNewMessages() {
   const query = location.search;
-  const asked = new URLSearchParams(query);
-  asked.set("after", threads().dataset.count);
   try {
-    const response = await fetch(`${threads().dataset.source}?${asked}`);
+    const response = await fetch(`${threads().dataset.source}${threads().dataset.count}/${query}`);
     if (response.status !== 200 || response.redirected) return;
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    newest = { query, threads: page.getElementById("threads") };
-    showNewest();
+    arrivals.push({ query, fresh: page.getElementById("threads") });
+    showArrivals();
   } catch {
     // The server is away. The next poll asks again.
   }
@@ -32,5 +35,8 @@ async function poll() {
   setTimeout(poll, DELAY);
 }
 
-main.addEventListener("refreshed", showNewest);
+main.addEventListener("refreshed", () => {
+  arrivals = arrivals.filter(({ fresh }) => +fresh.dataset.count > +threads().dataset.count);
+  showArrivals();
+});
 poll();

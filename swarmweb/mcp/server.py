@@ -63,9 +63,9 @@ def build_server(caller_of: Callable[[Context], Caller]) -> MCPServer:
         evidence: list[Evidence] | None = None,
     ) -> replies.SwarmStarted:
         """Start a lead and its workers on a question about a project, in a channel that can be watched and steered."""
-        spec = {"kind": "channel", "task": task, "project": project, "cap_usd": cap_usd, "evidence": evidence}
-        spec |= {"max_agents": max_agents, "max_turns": max_turns}
-        run = await as_caller(ctx, lambda caller: _start(caller, _given(spec)))
+        limits = _given(max_agents=max_agents, max_turns=max_turns, cap_usd=cap_usd)
+        spec = _given(kind="channel", task=task, project=project, evidence=evidence, **limits)
+        run = await as_caller(ctx, lambda caller: _start(caller, spec))
         return replies.SwarmStarted(**dict(run), swarm=run.run_id)
 
     @server.tool(annotations=READS)
@@ -97,9 +97,9 @@ def build_server(caller_of: Callable[[Context], Caller]) -> MCPServer:
         cap_usd: Cap = None,
     ) -> replies.Started:
         """Start readers on a question about a project. run_status gives the answer, with checked citations."""
-        spec = {"kind": "research", "question": question, "project": project, "cap_usd": cap_usd}
-        spec |= {"briefs": briefs, "preset": preset, "model": model}
-        return await as_caller(ctx, lambda caller: _start(caller, _given(spec)))
+        options = _given(briefs=briefs, preset=preset, model=model, cap_usd=cap_usd)
+        spec = _given(kind="research", question=question, project=project, **options)
+        return await as_caller(ctx, lambda caller: _start(caller, spec))
 
     @server.tool(annotations=SPENDS)
     async def run_start(ctx: Context, spec: Spec) -> replies.Started:
@@ -140,8 +140,8 @@ def _start(caller: Caller, spec: dict[str, Any]) -> replies.Started:
     return replies.started(caller, run)
 
 
-def _given(spec: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in spec.items() if value is not None}
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _refusals_as_errors(work: Callable[[], T]) -> T:

@@ -146,6 +146,12 @@ def test_the_tools_keep_the_same_permissions_and_caps(api, admin, member, viewer
     assert Run.objects.count() == 1
 
 
+def test_research_is_started_and_its_answer_fetched(admin, project, provider, worker):
+    (started,) = calls_as(admin, ("research_start", {"question": TASK, "project": "demo", "briefs": ["Read."]}))
+    (status,) = calls_as(admin, ("run_status", {"run_id": started["run_id"], "wait_seconds": 50}))
+    assert (status["status"], "claims" in status["output"]) == ("done", True)
+
+
 def test_a_long_output_is_shortened(api, admin, project, provider):
     run = api.post("/runs", channel_spec())["id"]
     Run.objects.update(output={"answer": "word " * 500, "claims": [{"text": "word " * 200}] * 500})

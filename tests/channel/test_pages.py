@@ -45,6 +45,7 @@ def test_text_stays_text_and_a_longer_channel_needs_no_more_queries(api, pages, 
         post(api, run, f"Message {number}")
     assert queries() == few
     assert pages.get(url, {"reply": "²", "upto": "9" * 30, "view": "in-order"}).status_code == 200
-    assert pages.get(f"{url}messages/new/", {"after": 22}).status_code == 204
-    assert "Message 19" in pages.get(f"{url}messages/new/", {"after": 21}).text
+    assert pages.get(f"{url}messages/after/22/").status_code == 204
+    news = pages.get(f"{url}messages/after/21/").text
+    assert ("Message 18" in news, "Message 19" in news) == (False, True)
     assert 'id="composer"' not in pages_of(member).get(url).text

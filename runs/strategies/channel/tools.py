@@ -61,7 +61,7 @@ class Done(BaseModel):
 def chat_tools(seat: Seat) -> list[Tool]:
     def tool(name: str, about: str, arguments: type[BaseModel], action: Callable[[Board, Member, Any], str]) -> Tool:
         async def run(ctx: Context, call: ToolCall, given: Any) -> ToolResult:
-            return await seat.act(ctx, call.key, lambda *state: action(*state, given), call.request, "tool")
+            return await seat.act(ctx, call.key, lambda board, me: action(board, me, given), call.request, "tool")
 
         return Tool(name, about, arguments, run)
 

@@ -52,14 +52,12 @@ def stop_agent(request: SignedIn, run_id: str, handle: str) -> HttpResponse:
     return redirect(run)
 
 
-def new_messages(request: SignedIn, run_id: str) -> HttpResponse:
-    """The threads alone, if there is a message past `after`. The whole page is too much to ask for so often."""
+def new_messages(request: SignedIn, run_id: str, after: int) -> HttpResponse:
+    """Only the messages past `after`, in their threads. The whole page is too much to ask for so often."""
     run = get_object_or_404(visible_runs(request.user).only("kind", "status", "root_run"), id=run_id, kind="channel")
-    if not channels.messages_of(run, _number(request, "after")).exists():
+    if not channels.messages_of(run, after).exists():
         return HttpResponse(status=204)
-    request.GET = request.GET.copy()  # type: ignore[assignment]
-    request.GET.pop("after", None)  # Links in the threads are made from the query.
-    context = {"run": run, "may_control": may_control(request.user, run), "result": _conversation(request, run)}
+    context = {"run": run, "may_control": may_control(request.user, run), "result": _conversation(request, run, after)}
     return render(request, "swarms/channel/_threads.html", context)
 
 
@@ -75,11 +73,11 @@ def result(request: HttpRequest, run: Run) -> dict[str, Any]:
     }
 
 
-def _conversation(request: HttpRequest, run: Run) -> dict[str, Any]:
+def _conversation(request: HttpRequest, run: Run, after: int = 0) -> dict[str, Any]:
     messages = channels.messages_of(run)
     count = messages.count()
     upto = min(_number(request, "upto") or count, count)
-    earlier = max(upto - MESSAGES_SHOWN, 0)
+    earlier = max(upto - MESSAGES_SHOWN, after)
     turn_ids = dict(run.children.values_list("key", "id"))
     in_order = request.GET.get("view") == "in-order"
     threads: dict[int, list[Shown]] = {}
@@ -109,7 +107,7 @@ add_pages(
         result,
         [
             path("runs/<slug:run_id>/messages/", post_message, name="post_message"),
-            path("runs/<slug:run_id>/messages/new/", new_messages, name="new_messages"),
+            path("runs/<slug:run_id>/messages/after/<int:after>/", new_messages, name="new_messages"),
             path("runs/<slug:run_id>/roster/<slug:handle>/stop/", stop_agent, name="stop_agent"),
         ],
     ),

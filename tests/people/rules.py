@@ -92,6 +92,7 @@ viewer   GET       /api/runs/{run_id}/answer.md run_id=research
 viewer   GET       /api/reports.zip
 
 owner    POST      /runs/{run_id}/messages/ run_id=channel
+viewer   GET       /runs/{run_id}/messages/after/{after}/ run_id=channel
 owner    POST      /runs/{run_id}/roster/{handle}/stop/ run_id=channel
 viewer   GET       /api/runs/{run_id}/messages run_id=channel
 owner    POST      /api/runs/{run_id}/messages run_id=channel

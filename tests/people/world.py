@@ -104,5 +104,5 @@ def world(admin, provider):
         "snapshot_id": project.snapshot_id,
     }
     constants = {"secret": "used", "format_name": "csv", "action": "delete", "path": "cart.py", "handle": "scout"}
-    constants |= {"recipe": "mine", "agent_id": "planner", "skill": "brief", "report": "summary.md"}
+    constants |= {"recipe": "mine", "agent_id": "planner", "skill": "brief", "report": "summary.md", "after": 0}
     return World(owner, ids | constants, jobs)

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from runs.forms.channel import ChannelForm
 from runs.models import ChannelMessage, Run
@@ -52,6 +52,7 @@ def stop_agent(request: SignedIn, run_id: str, handle: str) -> HttpResponse:
     return redirect(run)
 
 
+@require_GET
 def new_messages(request: SignedIn, run_id: str, after: int) -> HttpResponse:
     """Only the messages past `after`, in their threads. The whole page is too much to ask for so often."""
     run = get_object_or_404(visible_runs(request.user).only("kind", "status", "root_run"), id=run_id, kind="channel")

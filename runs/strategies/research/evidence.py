@@ -81,7 +81,7 @@ def compile_findings(
         answer="\n\n".join(answer),
         paragraphs=paragraphs,
         claims=claims,
-        rejected_claims=[claim for source in (*reports, written) for claim in source.rejected_claims],
+        rejected_claims=[claim for report in reports for claim in report.rejected_claims] + written.rejected_claims,
         files=list(dict.fromkeys([*ranked, *cited, *(path for report in reports for path in report.files)])),
         gaps=unanswered + named_gaps(readings),
         readers=[

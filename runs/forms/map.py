@@ -60,7 +60,7 @@ class MapForm(LaunchForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.data: Any = self.data.copy()  # type: ignore[attr-defined]
+        self.data: Any = self.data.copy()
         self.choice: ColumnChoice | None = None
         self.draft: Dataset | None = None
         self._offer_datasets()

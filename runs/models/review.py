@@ -14,7 +14,7 @@ class Ordering(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="orderings")
     column = models.TextField()
     values = JSONText(help_text="Ascending, with the empty value last.")
-    ranks = JSONText(help_text="A list for each value.")
+    ranks = JSONText(help_text="For each value, a list of ranks or a lone one.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "column"], name="one_ordering_per_column")]

@@ -30,7 +30,7 @@ class Selection(BaseModel):
 
 class Groups(NamedTuple):
     values: list[str]
-    ranks: list[list[int]]
+    ranks: list[list[int] | int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ class ResultTable(Sequence[ResultRow]):
     def counts(self, column: str) -> list[tuple[str, int]]:
         """Corrections included, commonest first."""
         values, ranks = self._grouped(column)
-        counts = [(value, len(group)) for value, group in zip(values, ranks, strict=True) if group]
+        counts = [(value, len(_members(group))) for value, group in zip(values, ranks, strict=True) if group]
         return sorted(counts, key=lambda pair: -pair[1])
 
     def _order(self) -> Sequence[int]:
@@ -105,7 +105,8 @@ class ResultTable(Sequence[ResultRow]):
         values, groups = self._grouped(self._column(name))
         groups = groups[: len(groups) - (values[-1:] == [""])]
         # Rows with no value come last in either direction.
-        return list(dict.fromkeys(chain(chain.from_iterable(reversed(groups) if downwards else groups), every)))
+        valued = chain.from_iterable(map(_members, reversed(groups) if downwards else groups))
+        return list(dict.fromkeys(chain(valued, every)))
 
     def _filters(self) -> Iterator[Sequence[int]]:
         selection = self.selection
@@ -121,7 +122,7 @@ class ResultTable(Sequence[ResultRow]):
 
     def _ranks_with(self, column: str, value: str) -> list[int]:
         values, ranks = self._grouped(column)
-        return ranks[values.index(value[:VALUE_LENGTH])] if value[:VALUE_LENGTH] in values else []
+        return _members(ranks[values.index(value[:VALUE_LENGTH])]) if value[:VALUE_LENGTH] in values else []
 
     def _ranks_containing(self, text: str) -> list[int]:
         # Items are stored as JSON, so a match may be a column's name. Only then must the values be read.
@@ -156,9 +157,9 @@ class ResultTable(Sequence[ResultRow]):
     def _corrected_rows(self) -> list[tuple[int, dict[str, Any] | None, dict[str, Any]]]:
         rows = self.run.results.filter(item__in=self.run.corrections.values("item")).order_by()
         return [
-            (rank, answered, self.corrections[item].fields)
-            for rank, item, answered in rows.values_list("rank", "item", "fields")
-            if item in self.corrections
+            (result.rank, result.fields, self.corrections[result.item_id].fields)
+            for result in rows
+            if result.item_id in self.corrections
         ]
 
     def _rows(self, ranks: Sequence[int]) -> list[ResultRow]:
@@ -167,7 +168,7 @@ class ResultTable(Sequence[ResultRow]):
         for *stored, item in Result.objects.filter(run=self.run, rank__in=list(ranks)).order_by().values_list(*names):
             correction = self.corrections.get(item)
             changes = (correction.fields, correction.use) if correction else ({}, "")
-            rows[stored[0]] = ResultRow(*stored, *changes)  # type: ignore[call-arg,arg-type]
+            rows[stored[0]] = ResultRow(*stored, *changes)
         return [rows[rank] for rank in ranks]
 
 
@@ -187,4 +188,9 @@ def _group(groups: Groups, name: str) -> list[int]:
     if groups.values[place : place + 1] != [name]:
         groups.values.insert(place, name)
         groups.ranks.insert(place, [])
-    return groups.ranks[place]
+    members = groups.ranks[place] = _members(groups.ranks[place])
+    return members
+
+
+def _members(group: list[int] | int) -> list[int]:
+    return [group] if isinstance(group, int) else group

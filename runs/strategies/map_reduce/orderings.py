@@ -46,7 +46,9 @@ def _store(map_id: str, column: str, values: Iterable[tuple[int, Any]]) -> None:
         for name in group_names(value):
             groups[name].append(rank)
     names = sorted(groups, key=ascending)
-    ordering = Ordering(run_id=map_id, column=column, values=names, ranks=[groups[name] for name in names])
+    # Reading 100,000 lists of one rank each would keep the garbage collector busy for longer than a page may take.
+    ranks = [group if len(group := groups[name]) > 1 else group[0] for name in names]
+    ordering = Ordering(run_id=map_id, column=column, values=names, ranks=ranks)
     Ordering.objects.bulk_create(
         [ordering], update_conflicts=True, unique_fields=["run", "column"], update_fields=["values", "ranks"]
     )

@@ -431,7 +431,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('column', models.TextField()),
                 ('values', runs.models.fields.JSONText(help_text='Ascending, with the empty value last.')),
-                ('ranks', runs.models.fields.JSONText(help_text='A list for each value.')),
+                ('ranks', runs.models.fields.JSONText(help_text='For each value, a list of ranks or a lone one.')),
                 ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='orderings', to='runs.run')),
             ],
         ),
@@ -670,7 +670,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='result',
-            index=models.Index(fields=['run', 'item'], name='result_of_item'),
+            index=models.Index(fields=['run', 'item', 'rank'], name='result_of_item'),
         ),
         migrations.AddIndex(
             model_name='result',

@@ -23,6 +23,6 @@ class Result(models.Model):
         ordering = ["rank"]
         constraints = [models.UniqueConstraint(fields=["run", "rank"], name="one_result_per_rank")]
         indexes = [
-            models.Index(fields=["run", "item"], name="result_of_item"),
+            models.Index(fields=["run", "item", "rank"], name="result_of_item"),
             models.Index(fields=["reuse_key"], condition=models.Q(reuse_key__isnull=False), name="result_reuse"),
         ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, NamedTuple, overload
 
 from django.db.models import Q
@@ -15,6 +16,8 @@ from runs.models import Run, Span, SpanState
 OUTPUT_RETRY_KEY = re.compile(r", retry \d+$")
 TOOL_KEY = re.compile(r"(.*\.\d+) (\w+|unknown tool)")
 MAX_RESULT_LENGTH = 500
+_TIMES = ("started_at", "finished_at")
+_CHILD_COLUMNS = ("id", "role", "label", "item_id", "status", "resumes", *_TIMES)
 
 
 class Event(BaseModel):
@@ -33,10 +36,14 @@ class _Entry(NamedTuple):
     details: dict[str, Any]
 
 
+# Its time, when the child began, whether this is its end, and its row. Plain tuples, since there may be thousands.
+_ChildEntry = tuple[datetime, datetime, bool, tuple[Any, ...]]
+
+
 class Timeline(Sequence[Event]):
     """A map has thousands of events and a page shows few, so each becomes an Event only when it is asked for."""
 
-    def __init__(self, entries: list[_Entry]) -> None:
+    def __init__(self, entries: list[_Entry | _ChildEntry]) -> None:
         self._entries = entries
 
     def __len__(self) -> int:
@@ -50,6 +57,8 @@ class Timeline(Sequence[Event]):
         if isinstance(index, slice):
             return [self[position] for position in range(*index.indices(len(self)))]
         entry = self._entries[index]
+        if not isinstance(entry, _Entry):
+            return _child_event(entry)
         return Event(**entry.details | {"id": entry.id, "kind": entry.kind, "at": entry.at})
 
 
@@ -60,19 +69,17 @@ def timeline(run: Run, since: datetime | None = None) -> Timeline:
     recent = Q(finished_at=None) | Q(finished_at__gte=since) if since else Q()
     spans = run.spans.filter(recent).only("run", "key", "attempt", "kind", "state", "error", "model", "reply", *_TIMES)
     children = run.children.filter(recent).order_by("position")
-    between = [entry for span in spans.order_by("id") for entry in _span_entries(span)]
-    between += [entry for child in children.values_list(*_CHILD_COLUMNS) for entry in _child_entries(*child)]
-    between.sort(key=lambda entry: (entry.at, entry.began))
+    between: list[_Entry | _ChildEntry] = [entry for span in spans.order_by("id") for entry in _span_entries(span)]
+    rows = list(children.values_list(*_CHILD_COLUMNS))
+    between += [(row[-2], row[-2], False, row) for row in rows if row[-2]]
+    between += [(row[-1], row[-2] or row[-1], True, row) for row in rows if row[-1]]
+    between.sort(key=itemgetter(0, 1))
 
     start = run.started_at or run.created_at
     entries = [_Entry(start, start, "start", "run_start", {}), *between]
     if end := run.finished_at:
         entries.append(_Entry(end, end, f"end {run.resumes}", "run_end", {"status": run.status, "reason": run.reason}))
     return Timeline(entries)
-
-
-_TIMES = ("started_at", "finished_at")
-_CHILD_COLUMNS = ("id", "role", "label", "item_id", "status", "resumes", *_TIMES)
 
 
 def _span_entries(span: Span) -> Iterator[_Entry]:
@@ -121,19 +128,9 @@ def _tool_end(call: str, tool: str, result: str, is_error: bool) -> tuple[str, d
     return "tool_call_end", {"call_id": call, "tool": tool, "is_error": is_error, "result": result[:MAX_RESULT_LENGTH]}
 
 
-def _child_entries(
-    run_id: str,
-    role: str,
-    label: str,
-    item_id: str | None,
-    status: str,
-    resumes: int,
-    started_at: datetime | None,
-    finished_at: datetime | None,
-) -> Iterator[_Entry]:
+def _child_event(entry: _ChildEntry) -> Event:
+    at, _, ended, (run_id, role, label, item_id, status, resumes, *_) = entry
     about = {"child_run_id": run_id, "agent_id": role, "label": label, "item_id": item_id}
-    if started_at:
-        yield _Entry(started_at, started_at, f"start {run_id}", "subagent_start", about)
-    if finished_at:
-        began = started_at or finished_at
-        yield _Entry(finished_at, began, f"end {run_id} {resumes}", "subagent_end", about | {"status": status})
+    if ended:
+        return Event(id=f"end {run_id} {resumes}", kind="subagent_end", at=at, **about | {"status": status})
+    return Event(id=f"start {run_id}", kind="subagent_start", at=at, **about)

@@ -19,7 +19,7 @@ def timeline_page(run: Run, query: QueryDict) -> Page | None:
     """A run with many children shows its timeline only when asked. One that is active shows its latest events."""
     if "events" not in query and run.children.filter(position__gt=SHOWN_UNASKED).exists():
         return None
-    pages = Paginator(timeline(run), EVENTS_PER_PAGE, orphans=10)
+    pages: Paginator[Any] = Paginator(timeline(run), EVENTS_PER_PAGE, orphans=10)
     page = pages.get_page(query.get("events") or (pages.num_pages if run.is_active else 1))
     start = run.started_at or run.created_at
     page.object_list = [(event, event.at - start, _detail(event.model_extra or {})) for event in page.object_list]

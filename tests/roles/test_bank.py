@@ -27,6 +27,7 @@ def recalls(api, provider):
         texts = [lesson["text"] for lesson in run["output"]["lessons"]]
         assert ("Lessons from" in asked(provider, "explorer")[0].first) == bool(texts)
         assert all(text in asked(provider, "explorer")[0].first for text in texts)
+        Lesson.objects.filter(study_id=run["id"]).delete()
         return texts
 
     return lessons_told

@@ -51,7 +51,9 @@ class Briefing(BaseModel):
 def findings_schema(source: Source, reviews: bool) -> dict[str, Any]:
     claim = {"project": Claim, "web": WebClaim, "memory": PlainClaim}[source]
     fields: dict[str, Any] = {"summary": str, "claims": list[claim], "gaps": list[str]}  # type: ignore[valid-type]
-    return create_model("Findings", **fields | ({"disputes": list[Dispute]} if reviews else {})).model_json_schema()
+    if reviews:
+        fields["disputes"] = list[Dispute]
+    return create_model("Findings", **fields).model_json_schema()
 
 
 class KeptClaim(BaseModel):

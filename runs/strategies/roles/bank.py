@@ -46,7 +46,7 @@ class Bank:
         rating = earlier.values_list("rating", flat=True).first()
         earlier.filter(run_id__in=[pattern.run_id for pattern in patterns]).delete()
         for pattern in patterns:
-            pattern.id, pattern.rating = None, rating  # type: ignore[assignment]
+            pattern.id, pattern.rating = None, rating
             pattern.reward = pattern.measured_reward()
         Pattern.objects.bulk_create(patterns)
 

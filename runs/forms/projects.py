@@ -11,11 +11,14 @@ class NamedForm(forms.Form):
     name = forms.CharField(max_length=100)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
 
 class UploadForm(NamedForm):
-    files = forms.Field(widget=SeveralFiles, help_text="A zip, or documents: Markdown, text, PDF or docx.")
+    uploads = forms.Field(
+        label="Files", widget=SeveralFiles, help_text="A zip, or documents: Markdown, text, PDF or docx."
+    )
 
 
 class RegisterForm(NamedForm):

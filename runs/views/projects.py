@@ -31,7 +31,8 @@ def add_project(request: SignedIn) -> HttpResponse:
     register = RegisterForm(request.POST if way == "register" else None, prefix="register")
     try:
         if upload.is_valid():
-            return redirect("project", projects.upload_project(request.user, **upload.cleaned_data).id)
+            name, files = upload.cleaned_data["name"], upload.cleaned_data["uploads"]
+            return redirect("project", projects.upload_project(request.user, name, files).id)
         if register.is_valid():
             return redirect("project", projects.register_project(request.user, **register.cleaned_data).id)
     except Refusal as refusal:

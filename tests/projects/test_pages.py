@@ -39,7 +39,9 @@ def test_a_member_uploads_and_sees_no_restricted_file(admin, member):
     client.force_login(member)
     assert "Folder on the server" not in client.get("/projects/new/").text
     files = [SimpleUploadedFile("a.md", b"One"), SimpleUploadedFile("b.md", b"Two")]
-    page = client.post("/projects/new/", {"way": "upload", "upload-name": "notes", "upload-files": files}, follow=True)
+    page = client.post(
+        "/projects/new/", {"way": "upload", "upload-name": "notes", "upload-uploads": files}, follow=True
+    )
     assert page.context["snapshot"].file_count == 2
 
     closed = make_project(admin, {"a.py": "x = 1\n"})

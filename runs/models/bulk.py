@@ -40,12 +40,16 @@ def update_rows(cursor: CursorWrapper, model: type[Model], keys: Sequence[str], 
 def _statements(rows: Iterable[Row]) -> Iterator[tuple[tuple[str, ...], str, list[Any]]]:
     by_shape: dict[tuple[str, ...], list[Any]] = defaultdict(list)
     for row in rows:
-        by_shape[tuple(row)].extend(row.values())
+        parameters = by_shape[columns := tuple(row)]
+        parameters.extend(row.values())
+        if len(parameters) >= MAX_PARAMETERS:
+            yield _statement(columns, by_shape.pop(columns))
     for columns, parameters in by_shape.items():
-        step = MAX_PARAMETERS - MAX_PARAMETERS % len(columns)
-        for start in range(0, len(parameters), step):
-            chunk = parameters[start : start + step]
-            yield columns, ",".join([marks(len(columns))] * (len(chunk) // len(columns))), chunk
+        yield _statement(columns, parameters)
+
+
+def _statement(columns: tuple[str, ...], parameters: list[Any]) -> tuple[tuple[str, ...], str, list[Any]]:
+    return columns, ",".join([marks(len(columns))] * (len(parameters) // len(columns))), parameters
 
 
 def _names(columns: Sequence[str]) -> str:

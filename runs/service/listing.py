@@ -1,7 +1,7 @@
 """The lists that pages and the API share."""
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from runs.models import Run, Span
 from runs.models.access import visible_runs
@@ -15,5 +15,7 @@ def find_jobs(user: User, status: str = "", kind: str = "", text: str = "", owne
 
 
 def spans_under(run_id: str) -> QuerySet[Span]:
-    spans = Span.objects.filter(subtree(run_id, "run_id")).annotate(item_id=F("run__item_id"))
+    # A subquery, unlike a join, costs nothing when the spans are only counted or skipped.
+    item_id = Subquery(Run.objects.filter(id=OuterRef("run_id")).values("item_id"))
+    spans = Span.objects.filter(subtree(run_id, "run_id")).annotate(item_id=item_id)
     return spans.order_by("run_id", "key", "attempt")

@@ -1,0 +1,1 @@
+"""A seeded fault campaign: all five swarms on three workers and PostgreSQL, while everything around them breaks."""

@@ -79,7 +79,9 @@ def _interleave(
     swarmweb: Served, options: Namespace, peer: str, count: int, slots: int, rounds: int
 ) -> tuple[float, float]:
     spec = ticket_map(swarmweb.api, count)
-    pairs = [(time_run(swarmweb.api, spec)[0], _time_peer(swarmweb, options, peer, count, slots)) for _ in range(rounds)]
+    pairs = [
+        (time_run(swarmweb.api, spec)[0], _time_peer(swarmweb, options, peer, count, slots)) for _ in range(rounds)
+    ]
     return median(ours for ours, _ in pairs), median(theirs for _, theirs in pairs)
 
 

@@ -1,6 +1,7 @@
 """The queue. It only says which runs are worth a look: the database knows what is ready, so losing it loses nothing."""
 
 import logging
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from runs.engine.worker import Worker
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 0.02
+RECONNECT_SECONDS = 1
 
 
 class Queue:
@@ -53,7 +55,8 @@ class Queue:
         class Poller(HueyWorker):
             def sleep(self) -> None:
                 """What this process enqueued itself need not wait for the next poll."""
-                arrived.wait(POLL_SECONDS)
+                # Huey also sleeps while handling a failure to read the queue, and logs each one.
+                arrived.wait(RECONNECT_SECONDS if sys.exception() else POLL_SECONDS)
                 arrived.clear()
 
         self.worker = worker
@@ -81,7 +84,8 @@ def shared_queue() -> Queue:
         return Queue(SqliteHuey(filename=url.removeprefix("sqlite:///"), fsync=False, **options))
     if url.startswith("redis"):
         return Queue(RedisHuey(url=url, **options))
-    return Queue(PostgresHuey(dsn=url, **options))
+    with engine_transaction():  # Two hosts that create Huey's tables at the same moment would collide.
+        return Queue(PostgresHuey(dsn=url, **options))
 
 
 @contextmanager

@@ -3,13 +3,16 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 RUN := $(UV) run --locked
 
-.PHONY: serve test lint install
+.PHONY: serve test test-postgres lint install
 
 serve: $(UV)
 	$(RUN) swarmweb serve $(ARGS)
 
 test: $(UV)
 	$(RUN) pytest -n auto $(ARGS)
+
+test-postgres: $(UV)
+	$(RUN) python -m tests.on_postgres -n auto $(ARGS)
 
 lint: $(UV)
 	$(RUN) ruff check .

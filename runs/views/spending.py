@@ -21,7 +21,7 @@ class Spending:
 
 
 def spending(run: Run) -> Spending | None:
-    """Summing a large run reads all its spans. The sum is kept, and while the run goes on it is renewed only so often."""
+    """Summing a large run reads all its spans, so the sum is kept, and renewed only so often while it goes on."""
     if not run.cost:
         return None
     key, state = f"spending {run.id}", (run.cost, run.finished_at)

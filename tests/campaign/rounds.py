@@ -45,9 +45,10 @@ class Campaign:
 
     def play_round(self, process_faults):
         api, billed_before = self.cluster.api, self.provider.bill
+        items = map_spec(api, ITEMS, reuse=False)
         specs = [
-            # One of these caps is too low for all the items.
-            map_spec(api, ITEMS, reuse=False, cap_usd=self.chance.choice(["0.02", "1"])),
+            # A cap of just the quote leaves nothing for lost calls, so the job runs into it.
+            items | {"cap_usd": self.chance.choice([api.post("/quotes", items)["expected_usd"], "1"])},
             research.spec(cap_usd="1"),
             agents.PLANNER | {"cap_usd": "1"},
             roles.roles_spec(project="demo", depth=5, cap_usd="1"),

@@ -1,10 +1,13 @@
 """What the benchmarks share: real processes, a scripted provider, and a row of the table."""
 
 import os
+import pkgutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -25,6 +28,29 @@ RECIPE = {
     "reduce": {"sort": ["-urgent"], "buckets": ["category"]},
 }
 ROOMY_CAPS = {"job_usd": "1000", "day_usd": "1000", "user_month_usd": "1000", "reason": "A benchmark"}
+
+
+@dataclass(frozen=True)
+class Part:
+    rows: str  # A function of the options that yields Rows.
+    needs: str = ""
+
+
+PARTS = {
+    "peers": Part("benchmarks.engine_rows:against_peers", "peers"),
+    "small": Part("benchmarks.engine_rows:small_jobs", "peers"),
+    "agent": Part("benchmarks.agent_turns:rows"),
+    "postgres": Part("benchmarks.engine_rows:many_workers"),
+    "large": Part("benchmarks.large_store:rows", "tickets"),
+    "compare": Part("benchmarks.compare_runs:rows"),
+    "start": Part("benchmarks.start_up:rows"),
+    "project": Part("benchmarks.projects:rows", "code"),
+}
+
+
+def print_part(name: str, options: Namespace) -> None:
+    for row in pkgutil.resolve_name(PARTS[name].rows)(options):
+        print(row, flush=True)
 
 
 @dataclass(frozen=True)
@@ -94,9 +120,9 @@ def time_run(api: Api, spec: dict[str, Any]) -> tuple[float, dict[str, Any]]:
     return time.perf_counter() - began, run
 
 
-def timed(work: Callable[[], object]) -> float:
+def timed(work: Callable[..., object], *arguments: object) -> float:
     began = time.perf_counter()
-    work()
+    work(*arguments)
     return time.perf_counter() - began
 
 
@@ -107,3 +133,17 @@ def cpu_seconds(pid: int) -> float:
 
 def peak_megabytes(pid: int) -> int:
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024
+
+
+def p95(values: list[float]) -> float:
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]
+
+
+def start_django(home: Path) -> None:
+    """Starts Swarmweb in this process, with no provider."""
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "SWARMWEB_"))]:
+        del os.environ[name]
+    os.environ["SWARMWEB_HOME"] = str(home)
+    from swarmweb.startup import setup
+
+    setup()

@@ -8,7 +8,7 @@ GROUPS = {
     "Money": {"Caps": "speed", "CapChange": "history", "ModelAlias": "label", "ModelPrice": "sell"},
     "Access": {"Person": "group", "Restriction": "lock", "ApiToken": "key"},
 }
-BACK = [
+BACK: list[dict[str, Any]] = [
     {"title": "Runs", "link": "/runs/", "icon": "arrow_back"},
     {"title": "Costs", "link": "/costs/", "icon": "bar_chart"},
 ]
@@ -18,7 +18,7 @@ def menu(request: HttpRequest) -> list[dict[str, Any]]:
     models = {model["object_name"]: model for app in admin.site.get_app_list(request) for model in app["models"]}
     placed = {name for icons in GROUPS.values() for name in icons}
     groups = GROUPS | {"Swarms": {name: "hub" for name in models if name not in placed}}
-    return [{"items": [dict(link) for link in BACK]}] + [
+    return [{"items": [link | {"active": False} for link in BACK]}] + [
         {
             "title": title,
             "items": [

@@ -66,8 +66,8 @@ class CapsAdmin(Fixed):
         placed = {"id", "paused", *MONEY, *SIZE}
         return [
             (None, {"fields": ["paused"]}),
-            ("Money", {"fields": [tuple(MONEY)]}),
-            ("Size", {"fields": [tuple(SIZE[:2]), tuple(SIZE[2:])]}),
+            ("Money", {"fields": MONEY}),
+            ("Size", {"fields": SIZE}),
             ("Models", {"fields": [field.name for field in Caps._meta.fields if field.name not in placed]}),
             ("History", {"fields": ["reason", "recent_changes"]}),
         ]

@@ -105,6 +105,12 @@ class Run(models.Model):
             models.Index(fields=["calls_each"], condition=Q(calls_each__gt=0), name="run_elastic"),
             models.Index(fields=["parent_run", "position"], name="run_children"),
             models.Index(fields=["parent_run", "-created_at"], condition=Q(parent_run=None), name="run_roots"),
+            # All that /costs/ needs of a finished job, so that it reads no wide row.
+            models.Index(
+                fields=["parent_run", "id", "cost", "status"],
+                condition=Q(parent_run=None, status="done"),
+                name="run_done_jobs",
+            ),
             models.Index(fields=["ready_at"], condition=Q(ready_at__isnull=False), name="run_ready"),
             models.Index(fields=["lease_expires"], condition=Q(lease_expires__isnull=False), name="run_leased"),
             models.Index(fields=["parent_run", "gated", "position"], condition=Q(gated=True), name="run_gated"),

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from runs.models.fields import counter
+from runs.models.job import Job
 from runs.models.run import Run
 
 
@@ -15,6 +16,7 @@ class Saving(models.Model):
         CACHE = "cache", "Prompt caching"
 
     run = models.ForeignKey(Run, models.CASCADE, db_index=False, related_name="savings")
+    job = models.ForeignKey(Job, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     way = models.CharField(max_length=8, choices=Way)
     items = models.IntegerField()
     amount = models.BigIntegerField(help_text="Negative for a cache that was written and hardly read.")

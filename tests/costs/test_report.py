@@ -45,7 +45,7 @@ def test_every_breakdown_adds_up_to_the_bill(api, provider, runs):
 
 
 def test_every_amount_on_the_page_opens_runs_that_add_up_to_it(pages, runs):
-    Saving.objects.create(run_id=runs[0]["id"], way="batch", items=3, amount=7000)
+    Saving.objects.create(run_id=runs[0]["id"], job_id=runs[0]["id"], way="batch", items=3, amount=7000)
     page = pages.get("/costs/").text
     figures = re.findall(r'href="(/costs/runs/[^"]*)">(\$[\d.,]+)<', page)
     figures += re.findall(r'href="(/costs/runs/[^"]*)"><title>[^<]*: (\$[\d.,]+)<', page)
@@ -61,7 +61,7 @@ def test_the_export_adds_up_and_holds_no_formula(pages, provider, runs):
 
 
 def test_restricted_jobs_are_left_out(runs, member):
-    Saving.objects.create(run_id=runs[0]["id"], way="batch", items=3, amount=7000)
+    Saving.objects.create(run_id=runs[0]["id"], job_id=runs[0]["id"], way="batch", items=3, amount=7000)
     restrict(Dataset.objects.get(count=8))
     report = api_of(member).get("/costs")
     assert report["cost_usd"] == runs[1]["cost_usd"] and {line["saved_usd"] for line in report["saved"]} == {"0"}

@@ -35,12 +35,7 @@ def shares(viewer: User, selection: Selection, figure: Figure) -> QuerySet[Any]:
     elif figure == "finished":
         rows = selection.finished_jobs(viewer).values(root=F("id"), share=F("run__cost"))
     else:
-        rows = (
-            selection.savings(viewer)
-            .filter(way=figure)
-            .values(root=F("run__root_run_id"))
-            .annotate(share=Sum("amount"))
-        )
+        rows = selection.savings(viewer).filter(way=figure).values(root=F("job_id")).annotate(share=Sum("amount"))
     return rows.order_by("-share", "root")
 
 

@@ -46,12 +46,13 @@ class Selection(BaseModel):
 
     def finished_jobs(self, viewer: User) -> QuerySet[Job]:
         """Only a job that did all its work can be held against its quote."""
-        jobs = Job.objects.filter(launched_at__range=self._moments(), expected__gt=0, run__status=Status.DONE)
+        jobs = Job.objects.filter(launched_at__range=self._moments(), expected__gt=0)
+        jobs = jobs.filter(run__parent_run=None, run__status=Status.DONE)
         return self._narrow(viewer, self._using_model(jobs, "id"), "")
 
     def savings(self, viewer: User) -> QuerySet[Saving]:
         rows = Saving.objects.filter(created_at__range=self._moments())
-        return self._narrow(viewer, self._using_model(rows, "run__root_run_id"), "run__root_run__job__")
+        return self._narrow(viewer, self._using_model(rows, "job_id"), "job__")
 
     def _moments(self) -> tuple[datetime, datetime]:
         return datetime.combine(self.since, time.min, UTC), datetime.combine(self.until, time.max, UTC)

@@ -6,7 +6,7 @@ from typing import Any
 
 from runs.llm.prices import TOKEN_CLASSES, Usage
 from runs.models import RecipeUse, Saving, Span, SpanState
-from runs.models.run import subtree
+from runs.models.run import root_of, subtree
 from runs.money import exact
 from runs.strategies.map_reduce.plan import MapPlan
 
@@ -50,7 +50,13 @@ class Tally:
         self._items[Way.CACHE] = len(self._read_cache)
         self._items[Way.BATCH] = len(self._plain_costs) if model and model.batched else 0
         savings = [
-            Saving(run_id=self._map_id, way=way, items=self._items[way], amount=self._saved[way])
+            Saving(
+                run_id=self._map_id,
+                job_id=root_of(self._map_id),
+                way=way,
+                items=self._items[way],
+                amount=self._saved[way],
+            )
             for way in Way
             if self._items[way] or self._saved[way]
         ]

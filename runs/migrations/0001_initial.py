@@ -512,6 +512,7 @@ class Migration(migrations.Migration):
                 ('items', models.IntegerField()),
                 ('amount', models.BigIntegerField(help_text='Negative for a cache that was written and hardly read.')),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('job', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='runs.job')),
                 ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='savings', to='runs.run')),
             ],
             options={
@@ -607,6 +608,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='run',
             index=models.Index(condition=models.Q(('parent_run', None)), fields=['parent_run', '-created_at'], name='run_roots'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(condition=models.Q(('parent_run', None), ('status', 'done')), fields=['parent_run', 'id', 'cost', 'status'], name='run_done_jobs'),
         ),
         migrations.AddIndex(
             model_name='run',

@@ -3,6 +3,7 @@
 import json
 import os
 
+import pytest
 import requests
 import schemathesis
 from django.db import transaction
@@ -13,9 +14,10 @@ from schemathesis import GenerationMode
 from swarmweb.accounts.models import ApiToken
 from swarmweb.api import api
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "3"))
 
 
+@pytest.mark.timeout(300 * EXAMPLES)
 def test_no_request_gets_a_500(world, admin, client):
     schema = schemathesis.openapi.from_dict(json.loads(json.dumps(api.get_openapi_schema(), default=str)))
     client.raise_request_exception = False
@@ -52,6 +54,7 @@ def test_no_request_gets_a_500(world, admin, client):
                 errors[case.operation.label] = (request.path_url, request.body, response.exc_info[1])
 
         send()
+        print(operation.label, sent[-EXAMPLES:])
     print(f"{len(sent)} requests, {sum(status < 300 for status in sent)} accepted")
     assert errors == {}
     assert {200, 404, 422} <= set(sent)

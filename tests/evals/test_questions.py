@@ -2,7 +2,7 @@
 
 import pytest
 
-from runs.models import Pattern
+from runs.models import Lesson
 from tests.messages_server import Fault
 from tests.support import agents, research, roles
 from tests.support.projects import make_project
@@ -75,7 +75,7 @@ def test_a_role_swarm_beside_a_single_agent_learns_nothing(api, admin, provider,
     assert [variant["verdict"] for variant in evaluation["variants"]] == ["pass", "pass"]
     assert (evaluation["metrics"]["accuracy"], evaluation["metrics"]["citations_passed"]) == ({"files": 0.5}, 0.5)
     assert evaluation["cheapest_passing"] == evaluation["variants"][1]["id"]
-    assert not roles.asked(provider, "learning") and not Pattern.objects.exists()
+    assert not roles.asked(provider, "learning") and not Lesson.objects.exists()
 
 
 @pytest.mark.parametrize("spec", [RESEARCH, {"kind": "roles", "depth": 2}, {"kind": "agent", "agent": "planner"}])

@@ -1,6 +1,6 @@
 import pytest
 
-from runs.strategies.roles.web import keep_links
+from runs.agents.web import keep_links
 from tests.messages_server import Say
 from tests.support.api import nanos
 from tests.support.projects import make_project

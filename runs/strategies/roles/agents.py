@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from runs.agents import web
 from runs.agents.agent import Agent
 from runs.agents.project_tools import project_tools
 from runs.llm.prompt import prompt_text
 from runs.models.role import Stage
-from runs.strategies.roles import web
 from runs.strategies.roles.answers import Briefing, Synthesis, findings_schema
 from runs.strategies.roles.plan import Role
 

@@ -6,6 +6,7 @@ from functools import cache
 
 from django.contrib.auth.models import User
 
+from runs.agents import web
 from runs.llm.prices import Model
 from runs.models import Caps, SwarmRole
 from runs.models.fields import to_json
@@ -13,7 +14,7 @@ from runs.models.pattern import MAX_LESSON_LENGTH
 from runs.models.role import Stage
 from runs.refusal import Refusal
 from runs.sources.projects import find_project
-from runs.strategies.roles import agents, learning, web
+from runs.strategies.roles import agents, learning
 from runs.strategies.roles.bank import RECALLED
 from runs.strategies.roles.lineup import assign_sources, choose_roles
 from runs.strategies.roles.plan import Role, RolesPlan, Study

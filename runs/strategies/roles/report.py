@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from runs.agents.web import keep_links
 from runs.models import Status
 from runs.models.role import role_title
 from runs.sources.citations import RejectedClaim
 from runs.strategies.roles.answers import Contradiction, KeptClaim, Side, Synthesis
 from runs.strategies.roles.dossier import Dossier, Part
 from runs.strategies.roles.plan import Study
-from runs.strategies.roles.web import keep_links
 
 FROM_MEMORY = "This report has no source. It rests on the model's memory, and nothing in it has been checked."
 NO_SYNTHESIS = "No synthesis was written, so these are the roles' findings side by side."

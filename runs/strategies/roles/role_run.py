@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from runs.agents import web
 from runs.agents.loop import converse
 from runs.engine.context import Context
 from runs.engine.outcomes import Outcome, RunStopped
@@ -10,7 +11,7 @@ from runs.engine.programs import program
 from runs.llm.prompt import prompt_text
 from runs.models.role import Stage
 from runs.sources.citations import Checked, Claim, RejectedClaim, check_claims
-from runs.strategies.roles import agents, web
+from runs.strategies.roles import agents
 from runs.strategies.roles.answers import Findings, KeptClaim
 from runs.strategies.roles.plan import Posting, Role
 

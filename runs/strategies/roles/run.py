@@ -56,7 +56,9 @@ async def _run_study(ctx: Context, plan: RolesPlan, study: Study, budget: int) -
     await ctx.write("patterns", lambda tx: bank.store_patterns(patterns), request={"resumes": ctx.run.resumes})
     if plan.teacher:
         await learn(ctx, plan.teacher, bank, dossier, patterns)
-    return _ending(report and report.model_dump(), [(part.role.title, part.outcome, part.run.reason) for part in parts])
+    return _ending(
+        report.model_dump() if report else None, [(part.role.title, part.outcome, part.run.reason) for part in parts]
+    )
 
 
 async def _run_several(ctx: Context, plan: RolesPlan, budget: int) -> Outcome:

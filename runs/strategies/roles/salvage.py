@@ -39,4 +39,4 @@ def salvage(run: Run) -> dict[str, Any] | None:
     bank = Bank(run.id, plan.project_id, study.task)
     parts = [*dossier.parts, *([writer] if writer else [])]
     bank.store_patterns(bank.patterns([part for part in parts if part.run.started_at]))  # type: ignore[union-attr]
-    return report and report.model_dump()
+    return report.model_dump() if report else None

@@ -1,6 +1,7 @@
 """Where calls go. The key is read from the environment when needed and stored nowhere."""
 
 import os
+import re
 from dataclasses import dataclass, field
 
 ANTHROPIC_URL = "https://api.anthropic.com"
@@ -11,6 +12,11 @@ HOW_TO_SET = "Set ANTHROPIC_API_KEY, or point ANTHROPIC_BASE_URL at a server tha
 class Provider:
     base_url: str
     key: str = field(repr=False)
+
+    @property
+    def address(self) -> str:
+        """The URL as it may be shown: a gateway's can carry a password."""
+        return re.sub(r"//.*@", "//", self.base_url).partition("?")[0]
 
     def redact(self, text: str) -> str:
         """A server may quote the key back in an error, and errors are stored and shown."""

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import numpy as np
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = "onnx/model_quantized.onnx"
 DIMENSIONS = 384
 MAX_TOKENS = 256
 MAX_CHARACTERS = 8 * MAX_TOKENS
@@ -40,6 +42,12 @@ def embed(texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> "np.ndarray":
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def is_downloaded() -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return all(isinstance(try_to_load_from_cache(MODEL, name), str) for name in (TOKENIZER, WEIGHTS))
+
+
 def load_model() -> tuple[Any, Any]:
     with _loading:
         return _model()
@@ -50,11 +58,11 @@ def _model() -> tuple[Any, Any]:
     import onnxruntime
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
+    tokenizer = Tokenizer.from_file(_model_file(TOKENIZER))
     tokenizer.padding = None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # A text for each core is faster than all cores on one short text.
-    return tokenizer.compile(), onnxruntime.InferenceSession(_model_file("onnx/model_quantized.onnx"), options)
+    return tokenizer.compile(), onnxruntime.InferenceSession(_model_file(WEIGHTS), options)
 
 
 def _model_file(name: str) -> str:

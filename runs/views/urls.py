@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.views import costs, deletion, home, launch, projects, run, run_list, workers
+from runs.views import costs, deletion, home, launch, projects, run, run_list, settings, workers
 from runs.views.swarms import swarm_pages
 
 urlpatterns = [
@@ -18,6 +18,7 @@ urlpatterns = [
     path("costs/export/", costs.export, name="cost_export"),
     path("costs/switch/", costs.switch, name="spending_switch"),
     path("workers/", workers.workers_page, name="workers"),
+    path("settings/", settings.settings_page, name="settings"),
     *projects.urls,
     *(url for pages in swarm_pages().values() for url in pages.urls),
 ]

@@ -2,7 +2,20 @@
 
 import typer
 
-from swarmweb.cli import accounts, agents, channel, evaluate, launch, manage, mcp, research, roles, serve, upkeep
+from swarmweb.cli import (
+    accounts,
+    agents,
+    channel,
+    doctor,
+    evaluate,
+    launch,
+    manage,
+    mcp,
+    research,
+    roles,
+    serve,
+    upkeep,
+)
 from swarmweb.cli.common import command
 
 app = typer.Typer(
@@ -15,6 +28,7 @@ app = typer.Typer(
 )
 app.command("serve")(command(serve.serve))
 app.command("worker")(command(serve.worker))
+app.command("doctor")(command(doctor.doctor))
 app.command("map")(command(launch.map_files))
 app.command("research")(command(research.research))
 app.command("reports")(command(research.reports))

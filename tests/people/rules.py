@@ -19,6 +19,7 @@ owner    DELETE    /api/tokens/{token_id}
 
 viewer   GET       /
 viewer   GET       /workers/
+admin    GET,POST  /settings/
 viewer   GET       /runs/
 member   GET,POST  /runs/new/
 member   POST      /examples/triage/

@@ -66,7 +66,7 @@ OTLP_CONTENT = env.bool("OTLP_CONTENT", False)
 
 INSTALLED_APPS = [
     "unfold",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py finds the admin pages, so that commands need not.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -1,10 +1,15 @@
 """Brings Django up on a data folder that may be new or out of date."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from runs.refusal import Refusal
+
+if TYPE_CHECKING:
+    from django.db.migrations.executor import MigrationExecutor
 
 MIGRATION_LOCK = 0x53_57_4D_49_47
 
@@ -13,7 +18,12 @@ def setup() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "swarmweb.settings"
+    # What start-up creates lives as long as the process, so collecting garbage among it only takes time.
+    gc.disable()
     django.setup()
+    gc.freeze()
+    gc.enable()
+    gc.set_threshold(20_000)
     migrate_if_needed()
 
 
@@ -40,9 +50,28 @@ def migrate_if_needed() -> None:
         executor = MigrationExecutor(connection)
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
-        if WorkerProcess._meta.db_table in connection.introspection.table_names() and WorkerProcess.alive().exists():
+        tables = connection.introspection.table_names()
+        if not tables:
+            _create_tables(executor)
+            return
+        if WorkerProcess._meta.db_table in tables and WorkerProcess.alive().exists():
             raise Refusal("upgrade", "The database needs an upgrade, but a worker is still using it. Stop that first.")
         call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _create_tables(executor: "MigrationExecutor") -> None:
+    """An empty database gets today's tables at once. Replaying their history would take seconds."""
+    from django.apps import apps
+    from django.core.management.sql import emit_post_migrate_signal
+
+    with executor.connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.managed and not model._meta.proxy:
+                editor.create_model(model)
+        executor.recorder.ensure_schema()
+        for app, name in executor.loader.graph.nodes:
+            executor.recorder.record_applied(app, name)
+        emit_post_migrate_signal(0, False, executor.connection.alias)
 
 
 @contextmanager

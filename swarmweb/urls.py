@@ -8,6 +8,7 @@ from runs.models import Caps
 from swarmweb.accounts.views import admin_sign_in
 from swarmweb.api import api
 
+admin.autodiscover()
 admin.site.index_title = "Admin"
 
 

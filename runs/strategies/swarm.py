@@ -19,7 +19,7 @@ from runs.refusal import Refusal
 class Strict(BaseModel):
     """For what users write: a misspelt name is an error, never ignored."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class LaunchSpec(Strict):

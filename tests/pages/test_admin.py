@@ -7,6 +7,8 @@ from django.urls import reverse
 from runs.models import CapChange
 from tests.support.maps import RULES_RECIPE
 
+django_admin.autodiscover()
+
 
 @pytest.mark.parametrize("model", list(django_admin.site._registry), ids=lambda model: model.__name__)
 def test_every_admin_list_opens(pages, model):

@@ -13,5 +13,5 @@ class TrimmedDecimals(forms.ModelForm):
         super().__init__(*args, **kwargs)
         for name, value in self.initial.items():
             if isinstance(value, Decimal):
-                self.initial[name] = plain(value)  # type: ignore[index]
+                self.initial[name] = plain(value)
                 self.fields[name].widget.attrs["step"] = "any"

@@ -20,10 +20,10 @@ class CapAlert(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["budget_id", "cap", "percent"], name="one_alert_per_threshold")]
 
-    @classmethod
-    def raise_once(cls, budget_id: str, cap: int, spent: int, percent: int) -> None:
-        cls.objects.bulk_create(
-            [cls(budget_id=budget_id, cap=cap, spent=spent, percent=percent)], ignore_conflicts=True
+    @staticmethod
+    def raise_once(budget_id: str, cap: int, spent: int, percent: int) -> None:
+        CapAlert.objects.bulk_create(
+            [CapAlert(budget_id=budget_id, cap=cap, spent=spent, percent=percent)], ignore_conflicts=True
         )
 
 

@@ -7,6 +7,7 @@ from runs.strategies.swarm import Proposal
 
 
 def record_job(root: Run, proposal: Proposal) -> None:
+    assert root.owner
     runs = [read.root_run_id for read in proposal.reads if isinstance(read, Run)]
     sources = [read for read in proposal.reads if not isinstance(read, Run)]
     projects = [str(source) for source in sources if source._meta.model_name == "project"]

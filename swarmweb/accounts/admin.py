@@ -25,7 +25,7 @@ class PersonForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.fields["is_active"].help_text = "Switch this off to lock someone out. Their runs and costs stay."
         if self.instance.pk:
-            self.initial["role"] = role_of(self.instance)  # type: ignore[index]
+            self.initial["role"] = role_of(self.instance)
 
     def clean(self) -> None:
         stays_admin = self.cleaned_data.get("role") == Role.ADMIN and self.cleaned_data.get("is_active")

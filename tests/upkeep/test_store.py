@@ -44,7 +44,9 @@ def test_the_move_to_postgres_keeps_everything_and_work_goes_on(installation, pr
     installation.environment["SWARMWEB_DATABASE_URL"] = url
     installation.serve()
     api = installation.api()
-    assert api.get(f"/runs/{run['id']}") == run
+    moved_run = api.get(f"/runs/{run['id']}")
+    for name, value in run.items():  # The API gives times to the millisecond.
+        assert moved_run[name] == (value[:23] + "Z" if name.endswith("_at") else value)
     provider.script = rate_by_number
     assert api.run(map_spec(api, 3))["status"] == "done"
     assert nanos(api.get("/costs")["cost_usd"]) == provider.bill

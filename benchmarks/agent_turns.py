@@ -1,19 +1,19 @@
 """Times an agent of many turns, each with one tool call, and measures what it stores.
 
-uv run python -m benchmarks.agent_turns
-
-The scripted server answers at once, but checks and counts each request's whole history, so its time is shown apart.
+The scripted server answers at once, but it checks and counts each request's whole history, and that time is included.
 """
 
-import argparse
 import sqlite3
 import statistics
 import tempfile
 import time
+from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from benchmarks.harness import Row
 from tests.messages_server import MessagesServer, Say
 from tests.support.api import ACTIVE, Api
 from tests.support.installation import Installation
@@ -36,37 +36,20 @@ def run_agent(api: Api, provider: MessagesServer, turns: int) -> tuple[str, floa
     return run["id"], (ended - began).total_seconds()
 
 
-def cpu_seconds(pid: int) -> float:
-    """Of every thread of a process. Linux only."""
-    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--turns", type=int, nargs="+", default=[25, 50, 100, 200])
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
+def rows(options: Namespace) -> Iterator[Row]:
     with (
         tempfile.TemporaryDirectory() as home,
         MessagesServer(keep_requests=False) as provider,
         closing(Installation(Path(home), **provider.environment)) as swarmweb,
     ):
-        swarmweb.serve("--no-worker")
-        worker, api = swarmweb.start("worker"), swarmweb.api()
+        swarmweb.serve()
+        api = swarmweb.api()
         run_agent(api, provider, 2)
-        for turns in options.turns:
-            worker_cpu, own_cpu = cpu_seconds(worker.pid), time.process_time()
-            runs = [run_agent(api, provider, turns) for _ in range(options.rounds)]
-            per_turn = 1000 / turns / options.rounds
-            with closing(sqlite3.connect(next(Path(home).glob("swarmweb*.sqlite3")))) as database:
-                [stored] = database.execute(STORED, [runs[0][0]]).fetchone()
-            print(
-                f"{turns:4} turns: {1000 * statistics.median(seconds for _, seconds in runs) / turns:5.1f} ms a turn; "
-                f"CPU {(cpu_seconds(worker.pid) - worker_cpu) * per_turn:.1f} ms in the worker, "
-                f"{(time.process_time() - own_cpu) * per_turn:.1f} ms in the scripted server; "
-                f"{stored // turns:,} bytes a turn"
+        each = 1000 * statistics.median(run_agent(api, provider, 50)[1] for _ in range(options.rounds)) / 50
+        with closing(sqlite3.connect(Path(home, "swarmweb.sqlite3"))) as database:
+            short, long = (
+                database.execute(STORED, [run_agent(api, provider, n)[0]]).fetchone()[0] // n for n in (50, 200)
             )
-
-
-if __name__ == "__main__":
-    main()
+    measured = f"{each:.1f} ms a turn; {short:,} bytes a turn, and {long:,} at 200 turns"
+    target = "Under 10 ms a turn; storage linear in turns"
+    yield Row("An agent of 50 turns, zero latency", target, measured, each < 10 and long < 1.1 * short)

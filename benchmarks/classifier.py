@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks.throughput import scripted_server
+from benchmarks.harness import scripted_server
 from tests.support.api import ACTIVE, Api
 from tests.support.installation import Installation
 

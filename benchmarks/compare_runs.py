@@ -1,38 +1,27 @@
 """Compares two finished maps of many items, then times the evaluation's pages.
 
-python -m benchmarks.compare_runs [ITEMS]
-
 The two runs are written straight into a scratch database, since making them is not what is measured. The comparison
 is launched through the service and executed by a real worker.
 """
 
 import os
 import random
-import resource
-import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-LEVELS = 5
+from benchmarks.harness import Row, p95, peak_megabytes, start_django, timed
+
+ITEMS, LEVELS = 100_000, 5
 RECIPE = {
     "worker": "rules",
     "schema": {"type": "object", "properties": {"sev": {"type": "integer"}, "team": {"enum": ["a", "b", "c"]}}},
     "rules": [{"set": {"sev": 1, "team": "a"}}],
     "reduce": {"sort": ["-sev"]},
 }
-
-
-@contextmanager
-def timed(name: str) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(
-        f"{name}: {time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s CPU, peak {peak} MB", flush=True
-    )
 
 
 def finished_map(user: Any, dataset: Any, wrong_share: float) -> Any:
@@ -74,7 +63,13 @@ def finished_map(user: Any, dataset: Any, wrong_share: float) -> Any:
     return run
 
 
-def measure(count: int) -> None:
+def rows(options: Namespace) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as home:
+        start_django(Path(home))
+        yield from _measure()
+
+
+def _measure() -> Iterator[Row]:
     from django.test import Client
 
     from evals.models import Evaluation
@@ -85,40 +80,32 @@ def measure(count: int) -> None:
     from swarmweb.accounts.people import first_admin
 
     user = first_admin()
-    dataset = import_lines(user, "\n".join(f"Ticket {number}" for number in range(count)))
-    trusted, first, second = (finished_map(user, dataset, wrong) for wrong in (0, 0.15, 0.25))
-    with timed("Make a suite of a run, and approve its answers as the golden"):
-        suite = suites.suite_from_run(user, trusted, size=count)
-        golden = goldens.approve(user, goldens.adopt_run(user, suite, trusted))
+    dataset = import_lines(user, "\n".join(f"Ticket {number}" for number in range(ITEMS)))
+    trusted, *candidates = (finished_map(user, dataset, wrong) for wrong in (0, 0.15, 0.25))
+    suite = suites.suite_from_run(user, trusted, size=ITEMS)
+    golden = goldens.approve(user, goldens.adopt_run(user, suite, trusted))
     with shared_worker():
-        for name, run in (("Compare a run with the golden", first), ("Compare another with both", second)):
-            with timed(name):
-                launched = evaluations.evaluate(user, EvalSpec(suite=suite.id, finished=run.id))
-                while (evaluation := Evaluation.objects.get(id=launched.id)).state == "running":
-                    time.sleep(0.2)
-            print(" ", evaluation.sentence)
+        for run in candidates:  # The first becomes the baseline, and the second is timed.
+            began = time.perf_counter()
+            launched = evaluations.evaluate(user, EvalSpec(suite=suite.id, finished=run.id))
+            while (evaluation := Evaluation.objects.get(id=launched.id)).state == "running":
+                time.sleep(0.2)
+            seconds = time.perf_counter() - began
             evaluations.accept(user, evaluation)
+    measured = f"{seconds:.1f} s in {peak_megabytes(os.getpid())} MB"
+    yield Row("Comparing two finished runs of 100,000 items", "Under 15 s", measured, seconds < 15)
+
     client = Client(headers={"host": "localhost"})
     client.force_login(user)
     page, labels = evaluation.get_absolute_url(), golden.get_absolute_url()
-    client.get(page)
     deep = [
-        f"{page}?page={count // 110}",
-        f"{page}?cause=misscored&page={count // 110}",
-        f"{labels}?page={count // 25}",
+        f"{page}?page={ITEMS // 110}",
+        f"{page}?cause=misscored&page={ITEMS // 110}",
+        f"{labels}?page={ITEMS // 25}",
     ]
-    for url in ["/evals/", suite.get_absolute_url(), page, labels, *deep]:
-        with timed(url):
-            response = client.get(url)
-        print(f"  {response.status_code}, {len(response.content) // 1000} KB")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        for variable in [name for name in os.environ if name.startswith(("ANTHROPIC_", "SWARMWEB_"))]:
-            del os.environ[variable]
-        os.environ["SWARMWEB_HOME"] = home
-        from swarmweb.startup import setup
-
-        setup()
-        measure(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    urls = ["/evals/", suite.get_absolute_url(), page, labels, *deep]
+    assert all(client.get(url).status_code == 200 for url in urls)
+    slowest = max(p95([timed(client.get, url) for _ in range(20)]) for url in urls)
+    yield Row(
+        "That evaluation's pages, in process", "p95 under 200 ms", f"slowest p95 {1000 * slowest:.0f} ms", slowest < 0.2
+    )

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks.throughput import RECIPE
+from benchmarks.harness import RECIPE
 from tests.messages_server import MessagesServer
 from tests.support.api import ACTIVE, Api, eventually, nanos
 from tests.support.installation import Installation

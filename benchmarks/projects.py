@@ -1,25 +1,21 @@
 """Times the snapshot and index of a large project, and each read-only tool on it.
 
-    uv run python -m benchmarks.projects FOLDER... [--files 20000]
-
 The project is made of the folders' source files, taken in turn and again if there are too few. Each copy differs by a
 last line, so that none is stored for free.
 """
 
-import argparse
 import itertools
+import os
 import random
 import re
-import resource
-import statistics
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.retrieval import use_scratch_home
+from benchmarks.harness import Row, p95, peak_megabytes, start_django, timed
 
-CALLS = 60
+FILES, CALLS = 20_000, 60
 SUFFIXES = (".py", ".js", ".ts", ".go", ".rs", ".c", ".h", ".java", ".md", ".rst", ".html")
 
 
@@ -36,12 +32,6 @@ def make_project(folders: list[Path], count: int, root: Path) -> None:
         target.write_bytes(path.read_bytes() + b"\n# copy_%d\n" % number)
 
 
-def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    work(*arguments)
-    return time.perf_counter() - wall, time.process_time() - cpu
-
-
 def calls(path: str, text: str, pick: random.Random) -> Iterator[tuple[str, dict]]:
     """What a reader might ask, drawn from one file."""
     name, other = pick.choices(re.findall(r"[A-Za-z_]{6,}", text) or ["missing_name"], k=2)
@@ -53,12 +43,14 @@ def calls(path: str, text: str, pick: random.Random) -> Iterator[tuple[str, dict
     yield "git_log", pick.choice([{"path": path}, {"query": name}])
 
 
-def main(scratch: Path) -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--files", type=int, default=20_000)
-    options = parser.parse_args()
-    use_scratch_home(scratch)
+def rows(options: Namespace) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        start_django(Path(folder, "home"))
+        make_project(options.code, FILES, Path(folder, "project"))
+        yield from _measure(Path(folder, "project"))
+
+
+def _measure(root: Path) -> Iterator[Row]:
     from runs.agents.project_tools import project_tools, use_tool
     from runs.sources.contents import open_snapshot
     from runs.sources.projects import folder_project
@@ -66,25 +58,20 @@ def main(scratch: Path) -> None:
     from swarmweb.accounts.people import first_admin
     from tests.support.projects import commit
 
-    make_project(options.folders, options.files, scratch / "project")
-    commit(scratch / "project", "Add everything")
-    project = folder_project(first_admin(), scratch / "project")
-    for label in ("Snapshot and index", "Again, unchanged"):
-        print("{}: {:.1f} s ({:.1f} s of CPU)".format(label, *timed(searchable_snapshot, project.id)), flush=True)
+    commit(root, "Add everything")
+    project = folder_project(first_admin(), root)
+    first, again = (timed(searchable_snapshot, project.id) for _ in range(2))
     project.refresh_from_db()
     contents, pick = open_snapshot(project.snapshot_id), random.Random(0)
-    print(f"{len(contents.paths):,} files, {contents.snapshot.size / 2**20:.0f} MB")
+    work = f"Snapshot and index of {FILES:,} files ({contents.snapshot.size / 2**20:.0f} MB)"
+    yield Row(
+        work, "60 s", f"{first:.0f} s in {peak_megabytes(os.getpid())} MB; {again:.1f} s if unchanged", first <= 60
+    )
+
     tools = {tool.name: tool for tool in project_tools("")}
-    times: dict[str, list[tuple[float, float]]] = {name: [] for name in tools}
+    times: dict[str, list[float]] = {name: [] for name in tools}
     for path in pick.choices(contents.paths, k=CALLS):
         for name, arguments in calls(path, contents.text(path), pick):
             times[name].append(timed(use_tool, project.snapshot_id, name, tools[name].arguments(**arguments)))
-    for name, pairs in times.items():
-        wall, cpu = (1000 * statistics.quantiles(column, n=20)[-1] for column in zip(*pairs, strict=True))
-        print(f"{name}: p95 {wall:.0f} ms ({cpu:.0f} ms of CPU)")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    measured = ", ".join(f"`{name}` {1000 * p95(seconds):.0f} ms" for name, seconds in times.items())
+    yield Row("Each tool call on it", "p95 under 200 ms", measured, max(map(p95, times.values())) < 0.2)

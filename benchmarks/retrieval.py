@@ -8,7 +8,6 @@ pip downloads into FOLDER unless it is there. Nothing in a wheel is run.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,18 +15,9 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+from benchmarks.harness import start_django
+
 PLACES = (1, 3, 5, 10)
-
-
-def use_scratch_home(folder: Path) -> None:
-    """Starts Swarmweb in this process, on an empty data folder."""
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "SWARMWEB_"))]:
-        del os.environ[name]
-    os.environ["SWARMWEB_HOME"] = str(folder / "home")
-    from swarmweb.startup import migrate_if_needed, setup
-
-    setup()
-    migrate_if_needed()
 
 
 def unpacked(wheels: Path, package: str, version: str, scratch: Path) -> Path:
@@ -50,7 +40,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--wheels", type=Path, required=True)
     parser.add_argument("--misses", action="store_true", help="List the cases whose file is not first.")
     options = parser.parse_args()
-    use_scratch_home(scratch)
+    start_django(scratch / "home")
     from runs.sources.embeddings import load_model
     from runs.sources.projects import folder_project
     from runs.sources.search import search

@@ -5,7 +5,8 @@ import socket
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
 
 from runs.engine.children import ungate, window_to_fill
 from runs.engine.control import unpause
@@ -59,6 +60,13 @@ def retire(tx: Transaction, worker_ids: list[str]) -> None:
         tx.flush()
         Run.objects.filter(parent_run=None, pinned_to__in=worker_ids).update(pinned_to="")
         WorkerProcess.objects.filter(id__in=worker_ids).delete()
+
+
+def woken_roots(pinned_to: str) -> list[str]:
+    """A command's jobs that have news. Another process cannot reach its queue to say so."""
+    # Not `parent_run=None`, for which SQLite would walk every job instead of the few ready runs.
+    ready = Run.objects.filter(id=F("root_run_id"), pinned_to=pinned_to, ready_at__lte=timezone.now())
+    return list(ready.filter(status=Status.WAITING).values_list("id", flat=True))
 
 
 def count_attempt(tx: Transaction, lease: Lease) -> None:

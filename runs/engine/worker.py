@@ -33,6 +33,7 @@ BEATS_PER_LEASE = 10
 DRAIN_SECONDS = 30
 # A full worker lets this long pass before it takes another task, so that a worker with room gets there first.
 FULL_PAUSE_SECONDS = 0.05
+NEWS_SECONDS = 0.1
 
 
 class Worker:
@@ -42,6 +43,7 @@ class Worker:
         self.id = new_id()
         self.pinned_to = "" if shared else self.id
         self.capacity = Capacity(1, 1)
+        self._enqueue = enqueue
         self.writer = Writer(enqueue)
         self.reader = Reader()
         self.plans = Plans(self.reader)
@@ -78,9 +80,11 @@ class Worker:
             await self.caller.connect()  # A command waits to see whether it needs the SDK at all.
         await self._beat()
         self._upkeep = asyncio.create_task(self._keep_up())
+        self._news = asyncio.create_task(self._listen_for_news())
         self._tender = Tender(self)
 
     async def _stop(self) -> None:
+        self._news.cancel()
         self.caller.drain()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
@@ -104,6 +108,14 @@ class Worker:
             except (Exception, Interrupt):
                 log.exception("The sweep failed")
             await asyncio.sleep(settings.LEASE_SECONDS / BEATS_PER_LEASE)
+
+    async def _listen_for_news(self) -> None:
+        """A post to a command's job may come from another process, and should not wait for a sweep."""
+        while self.pinned_to:
+            await asyncio.sleep(NEWS_SECONDS)
+            with contextlib.suppress(Interrupt):  # The database is away, which the sweep reports.
+                if woken := await self.reader.run(partial(recovery.woken_roots, self.pinned_to)):
+                    self._enqueue([woken])
 
     def _beat(self) -> asyncio.Future[Capacity]:
         leases = list(self._leases.values())

@@ -15,6 +15,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def run(*args: Any, **kwargs: Any) -> None:
+        from django.core.exceptions import PermissionDenied
         from django.db import OperationalError
 
         from runs.refusal import Refusal
@@ -28,6 +29,9 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             function(*args, **kwargs)
         except Refusal as refusal:
             typer.echo(f"Refused ({refusal.code}): {refusal.detail}", err=True)
+            raise typer.Exit(REFUSED) from None
+        except PermissionDenied as denied:
+            typer.echo(f"Refused (forbidden): {denied}", err=True)
             raise typer.Exit(REFUSED) from None
 
     return run

@@ -16,6 +16,7 @@ def mcp(
     url: Annotated[str, typer.Option(help="Where `serve` is, for links to runs.")] = "http://127.0.0.1:8000",
 ) -> None:
     """Serve MCP over stdio, with a worker for what it launches."""
+    from runs.service.upkeep.chores import chores
     from runs.sources.projects import folder_project
     from runs.tasks import own_worker
     from swarmweb.accounts.people import find_user
@@ -26,5 +27,5 @@ def mcp(
     for folder in project or []:
         folder_project(find_user(name), folder)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with own_worker() as worker, contextlib.suppress(KeyboardInterrupt):
+    with chores(), own_worker() as worker, contextlib.suppress(KeyboardInterrupt):
         build_server(lambda _: Caller(find_user(name), url.rstrip("/"), worker.id)).run()

@@ -6,10 +6,11 @@ from functools import cache
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import connection
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseNotAllowed, JsonResponse
 
 from swarmweb.accounts.models import ApiToken
 from swarmweb.mcp.caller import Caller
@@ -49,6 +50,9 @@ def _admit(request: ASGIRequest) -> Caller | HttpResponse:
         refusal = _problem(401, "unauthorized", "Send “Authorization: Bearer TOKEN”; `swarmweb token` makes one.")
         refusal["WWW-Authenticate"] = 'Bearer error="invalid_token"'
         return refusal
+    if request.method != "POST":
+        # A GET would open a stream that never says anything, and would outlast its token.
+        return HttpResponseNotAllowed(["POST"])
     return Caller(user, f"{request.scheme}://{host}")
 
 
@@ -58,7 +62,12 @@ async def _serve(scope: Any, receive: Any, send: Any) -> None:
     from mcp.server.transport_security import TransportSecuritySettings
 
     already_checked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = server.streamable_http_app(stateless_http=True, json_response=True, transport_security=already_checked)
+    app = server.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        transport_security=already_checked,
+        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    )
     async with app.router.lifespan_context(app):
         await app(scope, receive, send)
 

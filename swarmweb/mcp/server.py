@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Annotated, Any, Literal, TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.db import connection
+from django.db import DataError, connection
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
@@ -21,6 +21,7 @@ from runs.service.quotes import Quote, make_offer, parse_spec
 from runs.strategies.channel.plan import Evidence
 from swarmweb.mcp import replies
 from swarmweb.mcp.caller import Caller
+from swarmweb.unstorable import UNSTORABLE
 
 T = TypeVar("T")
 POLL_SECONDS = 0.25
@@ -133,7 +134,7 @@ def _start(caller: Caller, spec: dict[str, Any]) -> replies.Started:
     except Refusal as refusal:
         # A client cannot look at the Projects page, so it is told the names.
         names = list(visible_projects(caller.user).values_list("name", flat=True))
-        if refusal.code == "bad_input" and "project" in spec and spec["project"] not in names:
+        if refusal.code == "bad_input" and spec.get("project") not in (None, *names):
             known = ", ".join(names[:PROJECTS_NAMED]) or "none yet (`swarmweb mcp --project PATH` adds one)"
             refusal.detail += f" The projects are: {known}."
         raise
@@ -151,5 +152,7 @@ def _refusals_as_errors(work: Callable[[], T]) -> T:
         raise ToolError(f"{refusal.code}: {refusal.detail}") from None
     except PermissionDenied as denied:
         raise ToolError(f"forbidden: {denied}") from None
+    except DataError:
+        raise ToolError(f"bad_input: {UNSTORABLE}") from None
     finally:
         connection.close()  # This thread is outside Django's request cycle, which would do that.

@@ -100,6 +100,7 @@ def test_start_steer_and_poll_over_http_and_a_bad_token_is_refused(provider, gat
         (good | {"Origin": "http://other.example"}, 403),
     ]:
         assert httpx2.post(f"{installation.url}/mcp", json={}, headers=headers, trust_env=False).status_code == status
+    assert httpx2.get(f"{installation.url}/mcp", headers=good, trust_env=False).status_code == 405
     asyncio.run(use(installation.token))
 
 
@@ -127,6 +128,7 @@ def test_the_tools_keep_the_same_permissions_and_caps(api, admin, member, viewer
     steer = [("chat_swarm_post", {"swarm": run, "text": "Hi"}), ("run_cancel", {"run_id": run})]
     start = ("run_start", {"spec": channel_spec()})
     assert all("forbidden" in reply for reply in calls_as(viewer, *steer, start) + calls_as(member, *steer))
+    assert calls_as(viewer, ("chat_swarm_status", {"swarm": run}))[0]["status"] == "queued"
 
     quote, dear, unknown = calls_as(
         member,
@@ -140,8 +142,10 @@ def test_the_tools_keep_the_same_permissions_and_caps(api, admin, member, viewer
     assert "The projects are: demo." in unknown
 
     restrict(project)
-    status, launch = calls_as(member, ("chat_swarm_status", {"swarm": run}), start)
-    assert ("not_found" in status, "none yet" in launch) == (True, True)
+    looks = [("chat_swarm_status", {"swarm": run}), ("run_status", {"run_id": run})]
+    *hidden, quote, launch = calls_as(member, *looks, *steer, ("run_quote", {"spec": channel_spec()}), start)
+    assert all("not_found" in reply for reply in hidden)
+    assert ("no project" in quote, "none yet" in launch) == (True, True)
     assert calls_as(admin, *steer)[1]["status"] == "cancelled"
     assert Run.objects.count() == 1
 

@@ -322,6 +322,7 @@ class Migration(migrations.Migration):
                 ('thread', models.IntegerField(help_text="The number of its thread's first message.")),
                 ('woke', runs.models.fields.JSONText(help_text='The handles that it was delivered to.')),
                 ('turn', models.IntegerField(help_text='The turn in which an agent wrote it.', null=True)),
+                ('citations', runs.models.fields.JSONText(default=list, help_text="For an agent's message, the verdict on each citation in it.")),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('run', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='messages', to='runs.run')),
             ],

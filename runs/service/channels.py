@@ -17,6 +17,7 @@ from runs.service.jobs import require_resumable
 from runs.service.shapes import FromRow, Usd
 from runs.strategies.channel import rounds, store
 from runs.strategies.channel.board import Board
+from runs.strategies.channel.cited import Verdict
 from runs.strategies.channel.plan import MessageText
 from runs.strategies.channel.run import turn_key
 from runs.strategies.swarm import Strict
@@ -40,6 +41,7 @@ class MessageOut(FromRow):
     thread: int
     woke: list[str]
     turn: int | None
+    citations: list[Verdict]
     created_at: datetime
 
 

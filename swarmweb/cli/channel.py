@@ -97,3 +97,5 @@ def _read_along(run: "Run") -> None:
             author = "@" * (message.author_kind == "agent") + message.author
             place = f" in #{message.thread}" if message.reply_to else ""
             say(f"#{seen} {author}{place}: " + message.text.replace("\n", "\n    "), err=True)
+            if message.unverified:
+                say(f"    Unverified: {', '.join(message.unverified)}", err=True)

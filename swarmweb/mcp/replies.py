@@ -49,6 +49,7 @@ class Said(BaseModel):
     text: str
     reply_to: int | None
     woke: list[str]
+    unverified_citations: list[str]
 
 
 class SwarmStatus(Standing):
@@ -91,7 +92,14 @@ def swarm_status(caller: Caller, run: Run, after: int) -> SwarmStatus:
 
 def said(message: ChannelMessage) -> Said:
     text = _clipped(message.text, MESSAGE_CHARACTERS)
-    return Said(id=message.number, author=message.author, text=text, reply_to=message.reply_to, woke=message.woke)
+    return Said(
+        id=message.number,
+        author=message.author,
+        text=text,
+        reply_to=message.reply_to,
+        woke=message.woke,
+        unverified_citations=message.unverified,
+    )
 
 
 def _standing(caller: Caller, run: Run) -> Standing:

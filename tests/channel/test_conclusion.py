@@ -1,6 +1,6 @@
 import pytest
 
-from runs.strategies.channel.conclusion import FAILED_MARK, check_conclusion
+from runs.strategies.channel.conclusion import FAILED_MARK, NO_QUOTE_MARK, check_conclusion
 from runs.strategies.channel.plan import Evidence
 from tests.support.channels import FILES
 from tests.support.projects import make_project
@@ -10,20 +10,25 @@ HOLDS = [
     'It sums: cart.py:5 "sum(prices)".',
     'It sums (`cart.py:5` "return sum(prices) + fee("card")").',
     "It sums, cart.py:4-5 “def total(prices):\n return sum”",
-    "See cart.py:4-5.",
-    "See `my docs/read me.txt:1`.",
+    'See `my docs/read me.txt:1` "Read this".',
+    "It sums: `cart.py:5` `sum(prices)`.",
+    'It sums: **cart.py#L5** "sum(prices)".',
+    'It sums: `cart.py`, line 5: "sum(prices)".',
     'Built by Makefile:1 "all: test"',
 ]
-FAILS = [
-    'It multiplies: cart.py:5 "math.prod(prices)".',
-    'It multiplies: cart.py:5, "math.prod(prices)".',
-    "It multiplies: cart.py:5 — “math.prod(prices)”.",
-    "See cart.py:90.",
-    "See ghost.py:1.",
-    "See issue:7:1.",
-    "See evidence:E2.",
-    'See evidence:E1 "charged once".',
-]
+FAILS = {
+    'It multiplies: cart.py:5 "math.prod(prices)".': f"It multiplies: cart.py:5 {FAILED_MARK}.",
+    'cart.py:5, "math.prod(prices)"': f"cart.py:5, {FAILED_MARK}",
+    "cart.py:5 — “math.prod(prices)”": f"cart.py:5 — {FAILED_MARK}",
+    "`cart.py:5` `math.prod(prices)`": f"`cart.py:5` {FAILED_MARK}",
+    "See cart.py:4-5.": f"See cart.py:4-5 {NO_QUOTE_MARK}.",
+    "See `cart.py:90`.": f"See `cart.py:90` {NO_QUOTE_MARK}.",
+    "See ghost.py lines 1-2.": f"See ghost.py lines 1-2 {FAILED_MARK}.",
+    'At 10:30 "see ghost.py:1"': f'At 10:30 "see ghost.py:1 {FAILED_MARK}"',
+    "See issue:7:1.": f"See issue:7:1 {FAILED_MARK}.",
+    "See evidence:E2.": f"See evidence:E2 {FAILED_MARK}.",
+    'See evidence:E1 "charged once".': f"See evidence:E1 {FAILED_MARK}.",
+}
 
 
 @pytest.fixture
@@ -36,9 +41,10 @@ def test_citations_that_hold_pass_and_the_others_are_marked(check):
     for text in HOLDS:
         found = check(text)
         assert (found.text, len(found.claims), found.rejected_claims) == (text, 1, []), text
-    for text in FAILS:
+    for text, marked in FAILS.items():
         found = check(text)
-        assert (found.text, found.claims, len(found.rejected_claims)) == (text[:-1] + FAILED_MARK + ".", [], 1), text
+        assert (found.text, found.claims, len(found.rejected_claims)) == (marked, [], 1), text
+    assert len(check("`cart.py:4` `ghost.py:1`").rejected_claims) == 2
 
 
 def test_lines_are_put_right_evidence_is_cited_and_other_colons_are_left_alone(check):

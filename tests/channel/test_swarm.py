@@ -1,5 +1,8 @@
 """Delegation, steering and permissions, through the API and a real worker."""
 
+from runs.service.launching import launch
+from runs.service.quotes import parse_spec
+from runs.tasks import own_worker
 from tests.messages_server import Fault, Say
 from tests.support.api import eventually, nanos
 from tests.support.channels import (
@@ -17,7 +20,7 @@ from tests.support.channels import (
     states,
     wakings,
 )
-from tests.support.people import api_of, restrict
+from tests.support.people import api_of, pages_of, restrict
 
 
 def test_the_lead_delegates_and_concludes_with_checked_citations(api, project, provider, worker):
@@ -49,6 +52,38 @@ def test_the_lead_delegates_and_concludes_with_checked_citations(api, project, p
     costs = [nanos(agent["cost_usd"]) for agent in api.all(f"/runs/{run['id']}/roster")]
     assert sum(costs) == sum(nanos(turn["cost_usd"]) for turn in api.children(run)) == provider.bill
     assert "has concluded" in api.refusal(f"/runs/{run['id']}/messages", {"text": "More?"})["detail"]
+
+
+def test_citations_in_messages_are_checked_for_every_reader(api, pages, project, provider, worker):
+    report = 'A fee: cart.py:1 "sum(prices)", cart.py:2 "tax(prices)" and cart.py:4.'
+    notes = [("chat_post", {"text": str(number)}) for number in range(5)]
+    provider.script = cast(delegate_once, lambda waking: [waking.reply(report), *notes])
+    run = api.run(channel_spec())
+
+    said = messages(api, run)[2:8]
+    assert [message["text"] for message in said] == [report, *"01234"]
+    true, false, bare = said[0]["citations"]
+    assert (true["place"], true["problem"], pages.get(true["url"]).status_code) == ("cart.py:5", "", 200)
+    assert ("not in cart.py" in false["problem"], "no quote" in bare["problem"]) == (True, True)
+    assert any("cart.py:2 is shown as unverified" in result for result in results(provider))
+    assert wakings(provider, "lead")[1].unread[0]["unverified_citations"] == ["cart.py:2", "cart.py:4"]
+    assert pages.get(f"/runs/{run['id']}/").text.count(">unverified<") == 2
+
+
+def test_a_post_reaches_a_commands_own_worker_without_a_sweep(api, admin, project, provider, settings, monkeypatch):
+    settings.LEASE_SECONDS = 10_000
+    gate = Gate()
+    provider.script = cast(delegate_once, lambda waking: gate.then([]))
+    with own_worker() as own:
+        run = {"id": launch(admin, parse_spec(channel_spec()), pinned_to=own.id).id}
+        eventually(lambda: states(api, run) == {"lead": "idle", "scout": "working"})
+        with monkeypatch.context() as another_process:
+            another_process.setattr("runs.tasks._own_queues", {})
+            post(api, run, "Mind the tax.")
+        try:
+            eventually(lambda: wakings(provider, "lead")[-1].heard("tax"))
+        finally:
+            gate.opened.set()
 
 
 def test_three_agents_run_at_once_and_done_is_refused_while_one_is_busy(api, project, provider, worker):
@@ -116,13 +151,22 @@ def test_stop_one_agent_start_it_again_and_stop_all(api, project, provider, work
     assert len(wakings(provider, "b")) == 1
 
 
-def test_only_its_owner_or_an_admin_steers_and_a_restricted_channel_is_hidden(api, member, project, provider):
+def test_only_its_owner_or_an_admin_steers_and_a_restricted_channel_is_hidden(api, member, viewer, project, provider):
     run, other = api.post("/runs", channel_spec()), api_of(member)
     assert [message["text"] for message in messages(other, run)] == [TASK]
     for path in ("messages", "roster/lead/stop"):
-        assert other.http.post(f"/runs/{run['id']}/{path}", json={"text": "Hi"}).status_code == 403
+        for user in (member, viewer):
+            assert api_of(user).http.post(f"/runs/{run['id']}/{path}", json={"text": "Hi"}).status_code == 403
+            pages_of(user).post(f"/runs/{run['id']}/{path}/", {"text": "Hi"})
+    assert (len(messages(api, run)), states(api, run)) == (1, {"lead": "waiting"})
+    own = other.post("/runs", channel_spec())
+    assert post(other, own, "Hi")["author"] == "member"
+
     restrict(project)
-    assert other.http.get(f"/runs/{run['id']}/messages").status_code == 404
+    for path in (f"/runs/{own['id']}/messages", f"/runs/{own['id']}/roster"):
+        assert other.http.get(path).status_code == 404
+    assert other.http.post(f"/runs/{own['id']}/messages", json={"text": "Hi"}).status_code == 404
+    assert pages_of(member).get(f"/runs/{own['id']}/messages/after/0/").status_code == 404
     assert "no project" in other.refusal("/runs", channel_spec())["detail"]
 
 

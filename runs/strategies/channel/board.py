@@ -4,13 +4,14 @@ A message waits in an agent's `inbox`, moves to `reading` for the length of a tu
 turn has ended well. That is why none is lost and none is answered twice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel, Field
 
 from runs.llm.prompt import fingerprint
 from runs.refusal import BadInput
+from runs.strategies.channel.cited import Verdict
 from runs.strategies.channel.conclusion import Conclusion
 from runs.strategies.channel.plan import Limits
 from runs.strategies.channel.routing import LEAD, Author, Thread, mentions, wakes
@@ -21,7 +22,7 @@ MAX_POSTS_IN_A_TURN = 20
 MAX_UNREAD = 50
 
 
-@dataclass(frozen=True)
+@dataclass
 class Post:
     number: int
     author: Author
@@ -30,6 +31,7 @@ class Post:
     thread: int
     woke: list[str]
     turn: int | None
+    citations: list[Verdict] = field(default_factory=list)
 
 
 class Member(BaseModel):

@@ -91,7 +91,8 @@ def evidence_list(evidence: list[Evidence]) -> str:
 def _line(message: ChannelMessage) -> str:
     speaker = {"agent": f"@{message.author}", "person": f"operator {message.author}"}.get(message.author_kind, "system")
     thread = {"thread": message.thread} if message.reply_to else {}
-    return to_json({"id": message.number, "from": speaker, **thread, "text": message.text})
+    doubts = {"unverified_citations": message.unverified} if message.unverified else {}
+    return to_json({"id": message.number, "from": speaker, **thread, "text": message.text, **doubts})
 
 
 def _budget(board: Board, member: Member, money_left: int) -> str:

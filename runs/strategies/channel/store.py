@@ -71,6 +71,7 @@ def _save(run_id: str, board: Board) -> None:
             thread=post.thread,
             woke=post.woke,
             turn=post.turn,
+            citations=[verdict.model_dump() for verdict in post.citations],
         )
         for post in board.new_posts
     )

@@ -1,6 +1,8 @@
 """The chat tools. None takes a speaker: that comes from the seat."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -9,7 +11,7 @@ from runs.agents.tools import Tool, ToolCall, ToolResult, reading_tool
 from runs.engine.context import Context
 from runs.refusal import BadInput
 from runs.strategies.channel import briefing, store
-from runs.strategies.channel.board import Board, Member, Post
+from runs.strategies.channel.board import Board, Member
 from runs.strategies.channel.conclusion import check_conclusion
 from runs.strategies.channel.plan import MessageText, Text
 from runs.strategies.channel.routing import HANDLE, LEAD
@@ -59,22 +61,46 @@ class Done(BaseModel):
 
 
 def chat_tools(seat: Seat) -> list[Tool]:
-    def tool(name: str, about: str, arguments: type[BaseModel], action: Callable[[Board, Member, Any], str]) -> Tool:
+    one_at_a_time = asyncio.Lock()
+
+    def tool(name: str, about: str, arguments: type[BaseModel], body: Callable[..., Awaitable[ToolResult]]) -> Tool:
         async def run(ctx: Context, call: ToolCall, given: Any) -> ToolResult:
-            return await seat.act(ctx, call.key, lambda board, me: action(board, me, given), call.request, "tool")
+            # A reply's calls run side by side, but these must reach the board in the order they were made.
+            async with one_at_a_time:
+                return await body(seat, ctx, call, given)
 
         return Tool(name, about, arguments, run)
 
-    def post(board: Board, member: Member, given: Say) -> str:
-        return _receipt(board, board.say(member, given.text))
+    everyone = [
+        tool("chat_post", "Start a thread. It wakes only the agents that it mentions as @handle.", Say, _post),
+        tool("chat_reply", "Reply in the thread of a message.", Reply, _reply),
+        tool("chat_read", "Read the latest messages of the channel or a thread, your unread ones first.", Read, _read),
+        tool("chat_roster", "Each agent's role, state and last note.", Nothing, _roster),
+        reading_tool("chat_context", "List the task's evidence, or read an item.", Open, partial(_open_evidence, seat)),
+    ]
+    lead_only = [
+        tool("chat_spawn", "Add a worker. Its brief is posted as a new thread, and wakes it.", Spawn, _spawn),
+        tool(
+            "chat_done", "End the swarm with its answer. Refused while a worker is busy or you have mail.", Done, _done
+        ),
+    ]
+    return everyone + lead_only if seat.turn.handle == LEAD else everyone
 
-    def reply(board: Board, member: Member, given: Reply) -> str:
-        return _receipt(board, board.say(member, given.text, given.message_id))
 
-    def spawn(board: Board, member: Member, given: Spawn) -> str:
-        return _receipt(board, board.spawn(given.name, given.role, given.brief))
+async def _post(seat: Seat, ctx: Context, call: ToolCall, given: Say) -> ToolResult:
+    return await seat.speak(ctx, call, given.text, lambda board, me: board.say(me, given.text))
 
-    def read(board: Board, member: Member, given: Read) -> str:
+
+async def _reply(seat: Seat, ctx: Context, call: ToolCall, given: Reply) -> ToolResult:
+    return await seat.speak(ctx, call, given.text, lambda board, me: board.say(me, given.text, given.message_id))
+
+
+async def _spawn(seat: Seat, ctx: Context, call: ToolCall, given: Spawn) -> ToolResult:
+    return await seat.speak(ctx, call, given.brief, lambda board, _: board.spawn(given.name, given.role, given.brief))
+
+
+async def _read(seat: Seat, ctx: Context, call: ToolCall, given: Read) -> ToolResult:
+    def read(board: Board, member: Member) -> str:
         found = store.messages(seat.channel_id).filter(number__lt=given.before)
         if given.thread:
             found = found.filter(thread__in=board.thread_of[given.thread - 1 : given.thread])
@@ -83,48 +109,29 @@ def chat_tools(seat: Seat) -> list[Tool]:
         new = board.deliver(member, [message.number for message in shown])
         return briefing.lines(sorted(shown, key=lambda message: (message.number not in new, message.number)))
 
-    def open_evidence(given: Open) -> str:
-        listing = briefing.evidence_list(seat.plan.evidence) or "No evidence was attached."
-        if not given.id:
-            return listing
-        if not (item := next((item for item in seat.plan.evidence if item.id == given.id), None)):
-            raise BadInput(f"There is no such item.\n{listing}")
-        page = item.text[given.offset :].encode()[:EVIDENCE_PAGE_BYTES].decode(errors="ignore")
-        end = given.offset + len(page)
-        return page + (f"\n[It goes on at offset {end}.]" if end < len(item.text) else "")
-
-    async def done(ctx: Context, call: ToolCall, given: Done) -> ToolResult:
-        checked = await ctx.read(lambda: check_conclusion(given.conclusion, seat.turn.snapshot_id, seat.plan.evidence))
-
-        def conclude(board: Board, member: Member) -> str:
-            board.conclude(checked)
-            return "Concluded."
-
-        return await seat.act(ctx, call.key, conclude, call.request, "tool")
-
-    everyone = [
-        tool("chat_post", "Start a thread. It wakes only the agents that it mentions as @handle.", Say, post),
-        tool("chat_reply", "Reply in the thread of a message.", Reply, reply),
-        tool(
-            "chat_read", "Read the latest messages of the channel or of a thread, your unread ones first.", Read, read
-        ),
-        tool(
-            "chat_roster", "Each agent's role, state and last note.", Nothing, lambda board, *_: briefing.roster(board)
-        ),
-        reading_tool("chat_context", "List the evidence attached to the task, or read an item.", Open, open_evidence),
-    ]
-    lead_only = [
-        tool("chat_spawn", "Add a worker. Its brief is posted as a new thread, and wakes it.", Spawn, spawn),
-        Tool(
-            "chat_done", "End the swarm with its answer. Refused while a worker is busy or you have mail.", Done, done
-        ),
-    ]
-    return everyone + lead_only if seat.turn.handle == LEAD else everyone
+    return await seat.act(ctx, call, read)
 
 
-def _receipt(board: Board, post: Post) -> str:
-    def named(member: Member) -> str:
-        return f"@{member.handle}" + ("" if board.can_wake(member) else " (who can take no more turns)")
+async def _roster(seat: Seat, ctx: Context, call: ToolCall, given: Nothing) -> ToolResult:
+    return await seat.act(ctx, call, lambda board, _: briefing.roster(board))
 
-    woke = ", ".join(named(board.members[handle]) for handle in post.woke)
-    return f"Posted as message {post.number}. It wakes {woke or 'nobody'}."
+
+async def _done(seat: Seat, ctx: Context, call: ToolCall, given: Done) -> ToolResult:
+    checked = await ctx.read(lambda: check_conclusion(given.conclusion, seat.turn.snapshot_id, seat.plan.evidence))
+
+    def conclude(board: Board, member: Member) -> str:
+        board.conclude(checked)
+        return "Concluded."
+
+    return await seat.act(ctx, call, conclude)
+
+
+def _open_evidence(seat: Seat, given: Open) -> str:
+    listing = briefing.evidence_list(seat.plan.evidence) or "No evidence was attached."
+    if not given.id:
+        return listing
+    if not (item := next((item for item in seat.plan.evidence if item.id == given.id), None)):
+        raise BadInput(f"There is no such item.\n{listing}")
+    page = item.text[given.offset :].encode()[:EVIDENCE_PAGE_BYTES].decode(errors="ignore")
+    end = given.offset + len(page)
+    return page + (f"\n[It goes on at offset {end}.]" if end < len(item.text) else "")

@@ -45,6 +45,13 @@ def test_secrets_stay_out_of_the_history(api, tmp_path):
         assert secret not in stored
 
 
+def test_an_empty_secret_file_hides_no_other_file_that_was_once_empty(api, tmp_path):
+    commit(tmp_path, "Start", {".env": "", "app.py": ""})
+    commit(tmp_path, "Retry", {"app.py": "TRIES = 3\n"})
+    project = api.post("/projects", {"name": "shop", "path": str(tmp_path)})
+    assert [entry.paths for entry in contents_of(project).commits.values()] == [["app.py"]] * 2
+
+
 def test_a_git_url_is_cloned_again_only_when_it_moves(api, tmp_path, monkeypatch):
     commit(tmp_path, "Start", {"a.py": "x = 1\n"})
     first = api.post("/projects", {"name": "shop", "git_url": tmp_path.as_uri()})

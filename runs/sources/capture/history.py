@@ -1,5 +1,6 @@
 """Git history as documents. A file that a snapshot would leave out is left out of every commit too."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ _LOG = (
     *("--no-textconv", "--encoding=UTF-8", "--root"),
 )
 _VERSIONS = re.compile(r"^index (\w+)\.\.(\w+)", re.MULTILINE)
+_EMPTY_FILE = {hashlib.new(kind, b"blob 0\0").hexdigest() for kind in ("sha1", "sha256")}
 Versions = tuple[str, str]  # Git's ids of a file before and after a commit.
 
 
@@ -71,7 +73,7 @@ def _commits(root: Path, intake: Intake) -> Iterator[Commit]:
         for path, versions in commit.changes.items()
         if is_secret_path(path)
         for version in versions
-        if version.strip("0")
+        if version.strip("0") and version not in _EMPTY_FILE
     }
     diffs = _diffs(root, [commit.sha for commit in logged[:DIFFED_COMMITS] if len(commit.changes) <= MAX_DIFFED_FILES])
     secret |= _private_keys(root, {version for diff in diffs.values() for versions in diff for version in versions})

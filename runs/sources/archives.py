@@ -64,8 +64,12 @@ class Archive:
 
 
 def is_litter(path: PurePosixPath) -> bool:
+    return any(map(is_litter_name, path.parts))
+
+
+def is_litter_name(name: str) -> bool:
     """What a desktop or an open Office document leaves in a folder."""
-    return not DESKTOP_LITTER.isdisjoint(path.parts) or path.name.startswith(("._", "~$"))
+    return name in DESKTOP_LITTER or name.startswith(("._", "~$"))
 
 
 def _path(entry: zipfile.ZipInfo) -> PurePosixPath:

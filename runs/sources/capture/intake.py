@@ -1,10 +1,9 @@
 """Decides what of a project is kept, and stores it."""
 
 import re
-from pathlib import PurePosixPath
 
 from runs.refusal import BadInput
-from runs.sources.archives import is_litter
+from runs.sources.archives import is_litter_name
 from runs.sources.blobs import BlobWriter, digest_of
 from runs.sources.capture.ignores import ALWAYS_SKIPPED, Ignores
 from runs.sources.capture.secrets import holds_private_key, is_secret_path, mask_tokens
@@ -53,10 +52,10 @@ class Intake:
             self._folders[folder] = self.objection(folder)
         if objection := self._folders.get(folder):
             return objection
-        name = PurePosixPath(path[len(folder) :])
+        name = path[len(folder) :].removesuffix("/")
         if not _is_citable(path):
             return path, "its name cannot be cited"
-        if name.name in ALWAYS_SKIPPED or is_litter(name):
+        if name in ALWAYS_SKIPPED or is_litter_name(name):
             return path, "made by a tool"
         if is_secret_path(path):
             return path, SECRET

@@ -1,13 +1,9 @@
 import json
 import subprocess
 
-import pytest
-
 from runs.sources.search import search
 from tests.support.projects import make_project, write_files
 from tests.support.research import FILES, spec
-
-pytestmark = pytest.mark.usefixtures("embedding_model")
 
 
 def cited(output):
@@ -36,6 +32,14 @@ def test_nothing_matches(api, worker, project):
     output = api.run(spec(question="What is the zebra's favourite xylophone?"))["output"]
     assert (output["claims"], output["files"]) == ([], [])
     assert output["answer"].startswith("No evidence")
+
+
+def test_a_quote_is_labelled_by_what_it_belongs_to(api, admin, worker):
+    settings = "SIGNER = 1\n" + "#\n" * 20 + "# The lighthouse to use.\nBEACON = 2\n"
+    keeper = "class Keeper:\n    def sleep(self):\n        pass\n" + "    #\n" * 20 + "    lighthouse = 1\n"
+    make_project(admin, {"settings.py": settings, "keeper.py": keeper})
+    labels = {claim["text"] for claim in api.run(spec(question="lighthouse"))["output"]["claims"]}
+    assert labels == {"BEACON, in settings.py", "Keeper, in keeper.py"}
 
 
 def test_a_very_long_line_is_quoted_around_its_match(api, admin, worker):

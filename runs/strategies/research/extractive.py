@@ -5,7 +5,7 @@ import re
 from runs.sources.citations import Citation, Claim, check_claims
 from runs.sources.contents import Contents, open_snapshot
 from runs.sources.manifest import COMMIT, ISSUE
-from runs.sources.outline import definitions
+from runs.sources.outline import definitions, is_prose
 from runs.sources.search import Passage, search
 from runs.sources.search.terms import terms
 from runs.strategies.research.findings import Finding, ReaderReport, Reading
@@ -13,7 +13,6 @@ from runs.strategies.research.plan import Assignment, Brief, Part, ResearchPlan
 
 BEST_PASSAGES, PART_PASSAGES = 8, 3
 QUOTE_LINES, QUOTE_CHARACTERS = 12, 1500
-PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc", ".org", ".pdf", ".docx")
 TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_|conftest\.)|[._](test|spec)\.\w+$|/tests\.py$")
 
 
@@ -41,7 +40,7 @@ def ranked_files(plan: ResearchPlan, snapshot_id: str, first: Reading) -> list[s
 def part_of(path: str) -> Part:
     if path.startswith((COMMIT, ISSUE)):
         return "commits" if path.startswith(COMMIT) else "issues"
-    return "tests" if TEST_PATH.search(path) else "docs" if path.lower().endswith(PROSE) else "code"
+    return "tests" if TEST_PATH.search(path) else "docs" if is_prose(path) else "code"
 
 
 def _query(brief: Brief) -> str:
@@ -69,9 +68,25 @@ def _claim(contents: Contents, passage: Passage, wanted: set[str]) -> Claim:
     start = max(range(len(lines)), key=merit) if len(lines) > QUOTE_LINES else 0
     first = passage.start_line + start
     quote = _shortened("\n".join(lines[start : start + QUOTE_LINES]), wanted)
-    names = [name for line, name in definitions(passage.path, contents.text(passage.path)) if line <= first]
-    citation = Citation(path=passage.path, start_line=first, end_line=first + QUOTE_LINES - 1, quote=quote)
-    return Claim(text=f"{names[-1]}, in {passage.path}" if names else passage.path, citations=[citation])
+    last = min(first + QUOTE_LINES - 1, passage.end_line)
+    name = _subject(contents, passage.path, first, last)
+    citation = Citation(path=passage.path, start_line=first, end_line=last, quote=quote)
+    return Claim(text=f"{name}, in {passage.path}" if name else passage.path, citations=[citation])
+
+
+def _subject(contents: Contents, path: str, first: int, last: int) -> str:
+    """The heading above these lines, or the definition that they are indented under, or else the first among them."""
+    lines, found = contents.lines(path), list(definitions(path, contents.text(path)))
+
+    def indent(line: int) -> int:
+        return len(lines[line - 1]) - len(lines[line - 1].lstrip())
+
+    def encloses(line: int) -> bool:
+        return is_prose(path) or indent(line) < indent(first)
+
+    first = next((line for line in range(first, last) if lines[line - 1].strip()), last)
+    above = [name for line, name in found if line == first or (line < first and encloses(line))]
+    return above[-1] if above else next((name for line, name in found if first <= line <= last), "")
 
 
 def _shortened(text: str, wanted: set[str]) -> str:

@@ -10,7 +10,6 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from runs.sources.embeddings import load_model
 from tests.support.installation import Installation
 
 QUESTIONS = [
@@ -23,7 +22,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    load_model()  # The download is not timed.
     with tempfile.TemporaryDirectory() as scratch, closing(Installation(Path(scratch, "home"))) as installed:
         for number, question in enumerate(QUESTIONS, 1):
             started = time.perf_counter()

@@ -41,7 +41,6 @@ def main(scratch: Path) -> None:
     parser.add_argument("--misses", action="store_true", help="List the cases whose file is not first.")
     options = parser.parse_args()
     start_django(scratch / "home")
-    from runs.sources.embeddings import load_model
     from runs.sources.projects import folder_project
     from runs.sources.search import search
     from runs.sources.snapshots import take_snapshot
@@ -51,21 +50,19 @@ def main(scratch: Path) -> None:
     def snapshot(package: str, version: str) -> str:
         return take_snapshot(folder_project(first_admin(), unpacked(options.wheels, package, version, scratch)).id).id
 
-    def place(case: dict, semantic: bool) -> float:
-        files = search(snapshot(case["package"], case["version"]), case["question"], semantic=semantic).files
+    def place(case: dict) -> float:
+        files = search(snapshot(case["package"], case["version"]), case["question"]).files
         found = next((at for at, path in enumerate(files, 1) if path in case["gold_files"]), float("inf"))
         if options.misses and found > 1:
             print(f"{case['id']}: place {found}, wanted {case['gold_files'][0]}, got {files[:1]}", file=sys.stderr)
         return found
 
-    load_model()  # Fail now, rather than report figures without it.
-    print("| Cases | Ranking |", " | ".join(f"First {most}" for most in PLACES), "|")
+    print("| Cases |", " | ".join(f"First {most}" for most in PLACES), "|")
     for path in options.cases:
         cases = sorted(map(json.loads, path.read_text().splitlines()), key=lambda case: case["version"])
-        for label, semantic in (("With embeddings", True), ("Words alone", False)):
-            places = [place(case, semantic) for case in cases]
-            counts = " | ".join(str(sum(found <= most for found in places)) for most in PLACES)
-            print(f"| {path.stem} ({len(cases)}) | {label} | {counts} |", flush=True)
+        places = list(map(place, cases))
+        counts = " | ".join(str(sum(found <= most for found in places)) for most in PLACES)
+        print(f"| {path.stem} ({len(cases)}) | {counts} |", flush=True)
 
 
 if __name__ == "__main__":

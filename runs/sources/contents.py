@@ -11,6 +11,7 @@ from runs.models import Snapshot
 from runs.refusal import BadInput
 from runs.sources.blobs import read_blob, read_blobs
 from runs.sources.manifest import COMMIT, ISSUE, Commit, Manifest
+from runs.sources.outline import is_prose
 
 _ISSUE_NAME = re.compile(r"(?:(?:issue|pr|pull)s?[:/ ] ?#?|#)(\d+)", re.IGNORECASE)
 _COMMIT_NAME = re.compile(r"(?:commit[:/ ] ?)?([0-9a-f]{7,64})", re.IGNORECASE)
@@ -34,6 +35,10 @@ class Contents:
         """Newest first, by document path."""
         rows = orjson.loads(read_blob(self.manifest.history)) if self.manifest.history else []
         return {COMMIT + row[0][:SHORT_SHA]: Commit(*row) for row in rows}
+
+    @cached_property
+    def is_mostly_prose(self) -> bool:
+        return 2 * sum(map(is_prose, self.paths)) > len(self.paths)
 
     def resolve(self, name: str) -> str:
         """The path of the document that a person or a model means, or a refusal that says why there is none."""

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".pdf", ".docx")
+from runs.sources.manifest import ISSUE
+
+PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc", ".org", ".pdf", ".docx")
 _MODIFIER = (
     r"(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|abstract|final|sealed"
     r"|async|unsafe|override|open|data|inline|virtual|extern|typedef|local|suspend)"
@@ -42,4 +44,4 @@ def definitions(path: str, text: str) -> Iterator[Definition]:
 
 
 def is_prose(path: str) -> bool:
-    return path.lower().endswith(PROSE) or path.startswith("issue:")
+    return path.lower().endswith(PROSE) or path.startswith(ISSUE)

@@ -85,6 +85,12 @@ def test_meaning_decides_where_words_do_not(admin, embedding_model):
     assert (embeddings.embed(["a dog"])[0] == embeddings.embed(["something much longer", "a dog"])[1]).all()
 
 
+def test_a_project_of_code_never_loads_the_embedding_model(admin, monkeypatch):
+    monkeypatch.setattr(rereading, "embed", None)
+    ranking = search(make_project(admin, FILES).snapshot_id, "parseHTTPDate")
+    assert (len(ranking.files), ranking.semantic) == (3, False)
+
+
 def test_search_works_without_the_embedding_model(admin, monkeypatch, caplog):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr(embeddings, "MODEL", "swarmweb/never-downloaded")

@@ -25,6 +25,7 @@ def search(
     """At most `limit` passages, and the files that matter. Both are best first, and empty if nothing matches.
 
     It searches files and issues, or with `among`, the documents whose path passes, commits too.
+    With `semantic`, a project of documents is also ranked by embeddings.
     """
     from runs.sources.search.ranking import rank  # It loads numpy.
 

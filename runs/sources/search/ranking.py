@@ -48,7 +48,9 @@ def rank(snapshot_id: str, text: str, limit: int, semantic: bool, among: Callabl
         return Ranking()
 
     scores = documents[chosen] + (SHORT_PHRASES if query.is_short else PHRASES) * _phrase_scores(query, found)
-    meaning = _meaning_scores(query, found, scores * prior[chosen]) if semantic else None
+    # A question about code uses the code's own names, and there embeddings cost time and find no more.
+    by_meaning = semantic and contents.is_mostly_prose
+    meaning = _meaning_scores(query, found, scores * prior[chosen]) if by_meaning else None
     scores = scaled((scores if meaning is None else scores + MEANING * meaning) * prior[chosen])
     top = max((passage.score for group in found for passage in group), default=0) or 1
     for candidates, score in zip(found, scores, strict=True):

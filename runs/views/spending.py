@@ -24,9 +24,9 @@ def spending(run: Run) -> Spending | None:
     """Summing a large run reads all its spans, so the sum is kept, and renewed only so often while it goes on."""
     if not run.cost:
         return None
-    key, state = f"spending {run.id}", (run.cost, run.finished_at)
+    key, state = f"spending:{run.id}", (run.cost, run.finished_at)
     summed_for, took, summed = cache.get(key, (None, 0, None))
-    if summed_for == state or (summed and run.is_active and not cache.add(f"{key} fresh", True, took * RESTS)):
+    if summed_for == state or (summed and run.is_active and not cache.add(f"{key}:fresh", True, took * RESTS)):
         return summed
     began = time.perf_counter()
     summed = _sum_up(run)

@@ -97,6 +97,14 @@ class Prompt:
         return orjson.dumps({**self.body, **choice, "messages": messages})
 
 
+class WarmUp(Prompt):
+    """The same prefix and schema, with room for one token of reply."""
+
+    @property
+    def output_bound(self) -> int:
+        return 1
+
+
 def fingerprint(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=12).hexdigest()
 

@@ -12,7 +12,7 @@ from runs.agents.tools import reading_tool
 from runs.engine.context import Context
 from runs.engine.outcomes import RunStopped
 from runs.llm.prices import Model
-from runs.llm.prompt import Prompt, prompt_text, user
+from runs.llm.prompt import Prompt, WarmUp, prompt_text, user
 from runs.llm.schemas import InvalidReply, Schema
 
 QUESTIONS = {name: prompt_text(__file__, name) for name in ("reply", "schema", "tools", "web")}
@@ -82,9 +82,9 @@ def _cached(model: Model) -> Prompt:
 
 
 async def _cache(ctx: Context, model: Model) -> str:
-    """As in a map: a call with no output warms the cache for the next."""
+    """As in a map: a call for one token warms the cache for the next."""
     keys, question = ("warm-up", "read"), [user(QUESTIONS["schema"])]
-    await ctx.call(keys[0], replace(_cached(model), max_tokens=0), question)
+    await ctx.call(keys[0], WarmUp(model, LONG_PREFIX, 1, UNGUESSABLE), question)
     second = await ctx.call(keys[1], _cached(model), question)
     if not second.tokens.cache_read:
         raise RunStopped("The second call read nothing from the cache.", keys)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, Discriminator, Field, Tag
 
 from runs.llm.prices import Model
-from runs.llm.prompt import Prompt, prompt_text
+from runs.llm.prompt import Prompt, WarmUp, prompt_text
 from runs.models import Item
 from runs.models.fields import to_json
 from runs.sources.datasets import as_text
@@ -43,14 +43,6 @@ class PlainPrice(BaseModel):
 
     def of(self, size: int) -> int:
         return self.fixed + self.per_kilobyte * size // 1000
-
-
-class WarmUp(Prompt):
-    """The same prefix and schema, with room for one token of reply."""
-
-    @property
-    def output_bound(self) -> int:
-        return 1
 
 
 class MapPlan(BaseModel):

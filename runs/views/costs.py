@@ -99,9 +99,11 @@ def _about(selection: Selection) -> dict[str, Any]:
 def _periods() -> list[tuple[str, Any, Any]]:
     today = timezone.now().date()
     first = today.replace(day=1)
+    monday = today - timedelta(days=today.weekday())
     last_month = first - timedelta(days=1)
     return [
         ("Today", today, today),
+        ("Last week", monday - timedelta(days=7), monday - timedelta(days=1)),
         ("30 days", today - timedelta(days=29), today),
         ("This month", first, today),
         ("Last month", last_month.replace(day=1), last_month),

@@ -61,6 +61,7 @@ def test_a_git_url_is_cloned_again_only_when_it_moves(api, tmp_path, monkeypatch
     head = commit(tmp_path, "Change", {"a.py": "x = 2\n"})
     second = api.post("/projects/shop/refresh")
     assert second["snapshot"]["commit"] == head
+    assert api.post("/projects", {"name": "by path", "git_url": str(tmp_path)})["snapshot"]["commit"] == head
     assert [contents_of(project).text("a.py") for project in (first, second)] == ["x = 1\n", "x = 2\n"]
 
 

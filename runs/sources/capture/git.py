@@ -18,7 +18,7 @@ MAX_COMMITS = 5000
 LOCAL_SECONDS = 60
 LOOKUP_SECONDS = 30
 CLONE_SECONDS = 600
-_URL = re.compile(r"(?:(?:https?|ssh|git)://(?!-)|file:///|\w[\w.-]*@\w[\w.-]*:)[^\s\x00-\x1f]+")
+_URL = re.compile(r"(?:(?:https?|ssh|git)://(?!-)|(?:file://)?/|\w[\w.-]*@\w[\w.-]*:)[^\s\x00-\x1f]+")
 _SETTINGS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "core.quotePath=false", "core.bigFileThreshold=512k")
 _ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 

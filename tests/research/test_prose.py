@@ -48,6 +48,14 @@ def test_checked_references_and_code_are_left_alone(prose):
     )
 
 
+def test_only_cited_commits_and_issues_may_be_named():
+    checked = [Citation(path=path, start_line=1, end_line=1, quote="x") for path in ("commit:0123456789ab", "issue:12")]
+    cited = "commit:0123456, commit:0123456789abcdef and issue:12"
+    assert (
+        without_unchecked_references(f"{cited}, not commit:fedcba9 or issue:1.", checked) == f"{cited}, not […] or […]."
+    )
+
+
 @pytest.mark.parametrize(
     ("question", "count"),
     [

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runs.sources.citations import Citation
+from runs.sources.manifest import COMMIT, ISSUE
 
 Words = tuple[str, ...]
 
@@ -17,6 +18,7 @@ LINE_REFERENCE = re.compile(
     r"(?<![\w/.:@-])(?P<path>[\w./-]{1,200}\.[A-Za-z]\w{0,9})`?(?::|#L|,? \(?lines? )"
     r"(?P<start>\d{1,9})(?:[-–]L?(?P<end>\d{1,9}))?"
 )
+DOCUMENT_REFERENCE = re.compile(rf"\b(?:{COMMIT}[0-9a-f]{{7,64}}|{ISSUE}\d+)\b")
 CODE_OR_MARK = re.compile(r"(```.*?```|`[^`\n]*`)|(?:^|\s)(?:\[\^?\d+(?:[,–-] ?\d+)*\])+", re.DOTALL)
 
 
@@ -61,7 +63,7 @@ def _runs_of(words: list[str], length: int) -> Iterator[Words]:
 
 
 def without_unchecked_references(prose: str, checked: Sequence[Citation]) -> str:
-    """A “[3]” or a “file.py:12” that a model types would pass for a citation."""
+    """A “[3]”, a “file.py:12” or an “issue:7” that a model types would pass for a citation."""
 
     def keep_if_checked(match: re.Match[str]) -> str:
         start, end = int(match["start"]), int(match["end"] or match["start"])
@@ -75,7 +77,17 @@ def without_unchecked_references(prose: str, checked: Sequence[Citation]) -> str
         )
         return match[0] if holds else REMOVED + "`" * match[0].count("`")
 
-    return LINE_REFERENCE.sub(keep_if_checked, CODE_OR_MARK.sub(lambda match: match[1] or "", prose)).strip()
+    def keep_if_cited(match: re.Match[str]) -> str:
+        holds = any(_is_named(citation.path, match[0]) or match[0] in citation.quote for citation in checked)
+        return match[0] if holds else REMOVED
+
+    prose = CODE_OR_MARK.sub(lambda match: match[1] or "", prose)
+    return DOCUMENT_REFERENCE.sub(keep_if_cited, LINE_REFERENCE.sub(keep_if_checked, prose)).strip()
+
+
+def _is_named(path: str, name: str) -> bool:
+    """A commit's id may be written longer or shorter."""
+    return path == name or (path.startswith(COMMIT) and (path.startswith(name) or name.startswith(path)))
 
 
 def word_count(texts: Iterable[str]) -> int:

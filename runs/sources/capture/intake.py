@@ -17,6 +17,11 @@ MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_DEPTH = 60
 SECRET = "likely a secret"
 LINK = "a link"
+BINARY = "binary"
+# Any other binary is known by its bytes. These are common, and would be read again at the start of every run.
+_NEVER_TEXT = re.compile(
+    r"(?:\.(?:png|jpe?g|gif|ico|webp|mp[34]|woff2?|[ot]tf|eot|zip|gz|jar|class|pyc|so)|LC_MESSAGES/[^/]+\.mo)$", re.I
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")  # Surrogates stand for bytes that are not UTF-8.
 
 
@@ -39,7 +44,7 @@ class Intake:
 
     def admits(self, path: str) -> bool:
         """Judges a file, or a folder that ends in a slash, by its name, and lists it as skipped if it fails."""
-        if objection := self.objection(path):
+        if objection := self.objection(path) or ((path, BINARY) if _NEVER_TEXT.search(path) else None):
             self.skip(*objection)
         return objection is None
 
@@ -97,9 +102,9 @@ def screened_text(path: str, data: bytes) -> bytes:
     try:
         text = document_text(path, data).encode(errors="replace")
     except BadInput as refusal:
-        raise Skipped(refusal.detail.removeprefix(f"{path} ").rstrip(".") if _is_document(path) else "binary") from None
+        raise Skipped(refusal.detail.removeprefix(f"{path} ").rstrip(".") if _is_document(path) else BINARY) from None
     if b"\0" in text:
-        raise Skipped("binary")
+        raise Skipped(BINARY)
     if holds_private_key(text):
         raise Skipped(SECRET)
     return mask_tokens(text)

@@ -12,6 +12,8 @@ from runs.sources.archives import Archive
 DOCUMENT_SUFFIXES = (".pdf", ".docx", ".md", ".markdown", ".txt")
 MAX_PDF_PAGES = 5000
 MAX_DOCX_BYTES = 100 * 2**20
+# Plain text such as “+ABCDEFGH” is valid in these, and would come out as Chinese.
+LIKE_ASCII = ("utf-7", "hz")
 _pdfium_is_not_thread_safe = threading.Lock()
 
 
@@ -32,10 +34,13 @@ def open_text(name: str, data: bytes) -> io.TextIOWrapper:
     """Decodes as it is read, with line ends as they were saved."""
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None)["encoding"]
-    if encoding is None:
-        raise BadInput(f"{name} is not a text file, or is full of control characters.")
-    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+    found = chardet.detect(
+        data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None, exclude_encodings=LIKE_ASCII
+    )
+    # A few control characters, such as a log's colours, are enough for a short text to be called binary.
+    if found["encoding"] is None and b"\0" in data:
+        raise BadInput(f"{name} is not a text file.")
+    return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8", newline="")
 
 
 def _pdf_text(name: str, data: bytes) -> str:
@@ -69,9 +74,12 @@ def _docx_text(name: str, data: bytes) -> str:
         document = docx.Document(io.BytesIO(data))
         margins = [part for section in document.sections for part in (section.header, section.footer)]
         own_margins = [part._element for part in margins if not part.is_linked_to_previous]
+        links = (link for link in document.part.rels.values() if link.reltype.endswith(("/footnotes", "/endnotes")))
+        notes = [docx.oxml.parse_xml(link.target_part.blob) for link in links]
     except Exception:  # python-docx passes on whatever its zip and XML layers raise.
         raise BadInput(f"{name} is damaged, or not a Word document.") from None
-    return "\n".join(line for part in (document.element.body, *own_margins) for line in _docx_lines(part))
+    lines = [line for part in (document.element.body, *own_margins) for line in _docx_lines(part)]
+    return "\n".join(lines + [line for part in notes for line in _docx_lines(part) if line])
 
 
 def _docx_lines(element: Any) -> Iterator[str]:

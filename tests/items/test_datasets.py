@@ -2,6 +2,10 @@ import io
 
 import docx
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from docx.oxml.ns import nsdecls
 
 from runs.models import Dataset, Restriction
 from runs.models.access import visible_datasets, visible_runs
@@ -58,11 +62,16 @@ def test_documents_are_one_item_each_as_files_in_a_zip_or_in_a_folder(api, admin
     word, saved = docx.Document(), io.BytesIO()
     word.add_paragraph("Invoice 2")
     word.add_table(1, 2).cell(0, 1).text = "40 EUR"
+    footnotes = (
+        f"<w:footnotes {nsdecls('w')}><w:footnote><w:p><w:r><w:t>Net</w:t></w:r></w:p></w:footnote></w:footnotes>"
+    )
+    part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, footnotes.encode())
+    word.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     word.save(saved)
     files = {"a.pdf": pdf("Invoice 1"), "b.docx": saved.getvalue(), "c.md": "# Café\r\n".encode("utf-16")}
     for name, data in (files | {".DS_Store": b"x"}).items():
         (tmp_path / name).write_bytes(data)
-    expected = {"a.pdf": "Invoice 1", "b.docx": "Invoice 2\n | 40 EUR", "c.md": "# Café\n"}
+    expected = {"a.pdf": "Invoice 1", "b.docx": "Invoice 2\n | 40 EUR\nNet", "c.md": "# Café\n"}
 
     folder = {"id": import_paths(admin, [tmp_path]).id}
     for dataset in (upload(api, files), upload(api, {"all.zip": zipped(files)}), folder):

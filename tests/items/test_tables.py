@@ -65,6 +65,11 @@ def test_one_column_keeps_its_commas_and_an_unnamed_column_its_values():
     assert read("a.csv", ",note\n0,a\n1,b\n")[1] == {"Column 1": "1", "note": "b"}
 
 
+@pytest.mark.parametrize("text", ["\x1b[31mFailed\x1b[0m", "+ABCDEFGH", "a ~{abcd~} b"])
+def test_plain_text_that_looks_like_another_encoding_stays_as_written(text):
+    assert read("a.csv", f"id,text\n1,{text}\n") == [{"id": "1", "text": text}]
+
+
 def test_a_very_long_cell_is_whole():
     assert read("a.csv", csv_text([["id", "text"], ["1", "a\n" * 600_000]]))[0]["text"] == "a\n" * 600_000
 

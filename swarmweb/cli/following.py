@@ -63,6 +63,8 @@ def report(run: Run, as_json: bool) -> NoReturn:
             say(to_json(run.output))
     expected = readable(nanos(run.quote["expected_usd"]))
     say(f"{run.status.capitalize()}: cost {readable(run.cost)}, quoted {expected}. {run.reason}".strip(), err=True)
+    if run.held:
+        say(f"{readable(run.held)} stays held until its calls end. A server or the next launch settles it.", err=True)
     if run.can_resume:
         say(f"To go on: swarmweb resume {run.id}{' --cap USD' * (run.status == Status.EXHAUSTED)}", err=True)
     raise typer.Exit(0 if run.status == Status.DONE else 1)

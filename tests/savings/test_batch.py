@@ -5,7 +5,7 @@ import pytest
 
 from runs.engine.batches import joining, look, tender
 from runs.models import Batch, Budget
-from runs.tasks import shared_worker
+from runs.tasks import own_worker, shared_worker
 from tests.messages_server import Cut, Expired, Fault, Request, Say
 from tests.support.api import eventually, nanos
 from tests.support.maps import map_spec, number_in, rate_by_number
@@ -81,6 +81,15 @@ def test_a_worker_that_stops_passes_on_a_cancel_first(api, provider, monkeypatch
     with shared_worker():
         api.post(f"/runs/{run['id']}/cancel")
     assert provider.batches.made[0].cancelled
+
+
+def test_the_next_command_settles_a_batch_that_was_cancelled_with_no_server_running(api, provider):
+    with shared_worker():
+        run = launch_waiting(api, provider, 3)
+    assert api.post(f"/runs/{run['id']}/cancel")["held_usd"] != "0"
+    with own_worker():
+        assert api.wait(run)["status"] == "cancelled"
+    assert set(Budget.objects.values_list("held", "spent")) == {(0, provider.bill)}
 
 
 def test_holds_that_do_not_fit_together_go_in_later_batches_and_the_cap_holds(api, provider, worker):

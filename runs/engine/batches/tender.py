@@ -64,9 +64,11 @@ class Tender:
 
     def _due(self) -> QuerySet[Batch]:
         now = timezone.now()
-        unwanted = Q(state__in=(BatchState.GATHERING, BatchState.SENT), cancelled=False, error="")
-        unwanted &= ~Q(root_run__status__in=UNFINISHED)
-        ours = Batch.objects.filter(due_at__isnull=False, root_run__pinned_to=self._worker.pinned_to)
+        stopped = ~Q(root_run__status__in=UNFINISHED)
+        unwanted = stopped & Q(state__in=(BatchState.GATHERING, BatchState.SENT), cancelled=False, error="")
+        # A command settles what an earlier one cancelled too, or holds would stay for good where no server runs.
+        mine = Q(root_run__pinned_to=self._worker.pinned_to) | (stopped & Q(root_run__pinned_to=""))
+        ours = Batch.objects.filter(mine, due_at__isnull=False)
         return ours.filter(Q(due_at__lte=now) | unwanted, taken_until__lte=now)
 
     def _take(self, tx: Transaction, under_way: list[str]) -> list[Batch]:

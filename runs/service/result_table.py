@@ -5,19 +5,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from runs.models import Correction, Item, Result, Run
+from runs.models import Correction, Dataset, Item, Result, Run
 from runs.models.fields import to_json
 from runs.refusal import BadInput
-from runs.sources.datasets import as_text
-from runs.strategies.map_reduce.orderings import ITEM_ID, STATUS, VALUE_LENGTH, ascending, group_names, table_columns
+from runs.sources.datasets import as_text, find_column
+from runs.strategies.map_reduce.orderings import (
+    ITEM_ID,
+    STATUS,
+    VALUE_LENGTH,
+    Groups,
+    ascending,
+    group_names,
+    grouped,
+    table_columns,
+)
 from runs.strategies.map_reduce.plan import MapPlan
 
 ItemStatus = Literal["done", "dropped", "missing"]
 ROWS_AT_ONCE = 1000
+TEXT, COST = " text", " cost"
+BUILT_IN = {"item_id": ITEM_ID, "item_text": TEXT, "cost_usd": COST}
 
 
 class Selection(BaseModel):
@@ -25,12 +36,7 @@ class Selection(BaseModel):
     corrected: bool = False
     where: list[str] = Field([], max_length=10, description="`field=value`. All must hold.")
     q: str = Field("", max_length=200, description="Text that the item contains.")
-    sort: str = Field("", description="A field, `item_id` or `rank`; a leading minus sorts downwards.")
-
-
-class Groups(NamedTuple):
-    values: list[str]
-    ranks: list[list[int] | int]
+    sort: str = Field("", description="A field, a column, `item_id`, `item_text`, `cost_usd` or `rank`. `-` reverses.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +97,10 @@ class ResultTable(Sequence[ResultRow]):
         """By the item's row id."""
         return {correction.item_id: correction for correction in self.run.corrections.all()}
 
+    @cached_property
+    def item_columns(self) -> list[str]:
+        return Dataset.objects.filter(id=self.plan.dataset).values_list("columns", flat=True).first() or []
+
     def counts(self, column: str) -> list[tuple[str, int]]:
         """Corrections included, commonest first."""
         values, ranks = self._grouped(column)
@@ -125,12 +135,13 @@ class ResultTable(Sequence[ResultRow]):
         return _members(ranks[values.index(value[:VALUE_LENGTH])]) if value[:VALUE_LENGTH] in values else []
 
     def _ranks_containing(self, text: str) -> list[int]:
-        # Items are stored as JSON, so a match may be a column's name. Only then must the values be read.
-        items = Item.objects.filter(dataset_id=self.plan.dataset, fields__icontains=to_json(text)[1:-1])
-        results = self.run.results.filter(item__in=items.values("id")).order_by()
-        first, needle = items.values_list("fields", flat=True).first() or {}, text.casefold()
-        if not any(needle in name.casefold() for name in first):
-            return list(results.values_list("rank", flat=True))
+        results, needle = self.run.results.order_by(), text.casefold()
+        if text.isascii():  # SQLite ignores the case of no other letters.
+            items = Item.objects.filter(dataset_id=self.plan.dataset, fields__icontains=to_json(text)[1:-1])
+            results = results.filter(item__in=items.values("id"))
+            # Items are stored as JSON, so a match may be a column's name. Only then must the values be read.
+            if not any(needle in name.casefold() for name in self.item_columns):
+                return list(results.values_list("rank", flat=True))
         return [
             rank
             for rank, fields in results.values_list("rank", "item__fields").iterator()
@@ -140,18 +151,29 @@ class ResultTable(Sequence[ResultRow]):
     def _column(self, name: str) -> str:
         if name in self.columns:
             return name
-        if name == "item_id":
-            return ITEM_ID
-        raise BadInput(f"Results are sorted and filtered by item_id, {', '.join(self.columns)}; not by “{name}”.")
+        if column := BUILT_IN.get(name) or find_column(name, self.columns + self.item_columns):
+            return column
+        names = list(dict.fromkeys([*BUILT_IN, *self.columns, *self.item_columns]))
+        raise BadInput(f"Results are sorted and filtered by {', '.join(names[:40])}; not by “{name}”.")
 
     def _grouped(self, column: str) -> Groups:
         if column not in self._groups:
-            stored = self.run.orderings.filter(column=column).values_list("values", "ranks").first()
-            groups = self._groups[column] = Groups(*stored or ([], []))
-            for rank, answered, corrected in self._corrected_rows:
-                if column in corrected:
-                    _move(groups, rank, None if answered is None else [answered.get(column)], corrected[column])
+            is_stored = column in (STATUS, ITEM_ID, *self.columns)
+            self._groups[column] = self._stored_groups(column) if is_stored else grouped(self._read_all(column))
         return self._groups[column]
+
+    def _stored_groups(self, column: str) -> Groups:
+        groups = Groups(*self.run.orderings.filter(column=column).values_list("values", "ranks").first() or ([], []))
+        for rank, answered, corrected in self._corrected_rows:
+            if column in corrected:
+                _move(groups, rank, None if answered is None else [answered.get(column)], corrected[column])
+        return groups
+
+    def _read_all(self, column: str) -> Iterator[tuple[int, Any]]:
+        if column == COST:
+            return self.run.results.values_list("rank", "child__cost").iterator()
+        items = self.run.results.values_list("rank", "item__fields").iterator()
+        return ((rank, self.plan.bare_text(item) if column == TEXT else item.get(column)) for rank, item in items)
 
     @cached_property
     def _corrected_rows(self) -> list[tuple[int, dict[str, Any] | None, dict[str, Any]]]:

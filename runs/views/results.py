@@ -50,6 +50,9 @@ def results_context(request: HttpRequest, run: Run) -> dict[str, Any]:
     plan, selection = table.plan, table.selection
     page = Paginator(table, ROWS_PER_PAGE).get_page(request.GET.get("page"))
     fields = {field.name: field for field in AnswerField.all_in(plan.recipe.model_dump())}
+    sorted_by = selection.sort.removeprefix("-")
+    others = [name for name in table.item_columns if name not in table.columns]
+    columns = table.columns + [sorted_by] * (sorted_by in others)
     costs = dict(Run.objects.filter(id__in=[row.run_id for row in page]).values_list("id", "cost"))
     return {
         "plan": plan,
@@ -59,9 +62,10 @@ def results_context(request: HttpRequest, run: Run) -> dict[str, Any]:
         "tabs": [*((status, run.output[status]) for status in STATUSES), ("corrected", len(table.corrections))],
         "charts": [_chart(table, name) for name in plan.reduce.buckets],
         "conditions": [(each.partition("=")[::2], _toggled(selection, each)) for each in selection.where],
-        "headings": [_heading(selection, *names) for names in _headings(table)],
+        "headings": [_heading(selection, *names) for names in _headings(columns)],
+        "other_columns": others,
         "rows": [
-            (row, _cells(row, table.columns, fields), plan.bare_text(row.item), costs.get(row.run_id or "", 0))
+            (row, _cells(row, columns, fields), plan.bare_text(row.item), costs.get(row.run_id or "", 0))
             for row in page
         ],
         "formats": FORMATS,
@@ -69,8 +73,9 @@ def results_context(request: HttpRequest, run: Run) -> dict[str, Any]:
     }
 
 
-def _headings(table: ResultTable) -> list[tuple[str, str]]:
-    return [("Rank", ""), ("Item", "item_id"), *((name, name) for name in table.columns)]
+def _headings(columns: list[str]) -> list[tuple[str, str]]:
+    named = ((name, name) for name in columns)
+    return [("Rank", ""), ("Item", "item_id"), *named, ("Text", "item_text"), ("Cost", "cost_usd")]
 
 
 def _heading(selection: Selection, title: str, key: str) -> dict[str, Any]:

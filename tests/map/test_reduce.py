@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,3 +37,38 @@ def test_numbers_in_text_sort_by_size_and_blanks_come_last_either_way():
     answers = [Answer(item_id, "done", {}) for item_id in items]
     assert [row.item_id for row in rank(items, answers, Reduce(sort=["age"]))] == list("cdab")
     assert [row.item_id for row in rank(items, answers, Reduce(sort=["-age"]))] == list("acdb")
+
+
+def ranked_by(values, key="at"):
+    items = {str(-number): {"at": value} for number, value in enumerate(values)}
+    reduce = Reduce(sort=[key])
+    ranked = rank(items, [Answer(item_id, "done", {}) for item_id in items], reduce)
+    return [items[row.item_id]["at"] for row in ranked], summarise(items, ranked, reduce).get("notes")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["-$20", ".5", "$999", "1,234.5", "1E+04", "n/a"],
+        ["9,5 €", "999", "1.234,5", "10\u00a0000"],
+        ["30/Dec/22 9:05 PM", "2/Jan/23 12:10 AM", "2/Jan/23 9:00 AM", "2/Jan/23 1:00 PM"],
+        ["12/30/2026", "1/2/2027", "1/13/2027"],
+        ["30.12.2026 23:00", "02.01.2027", "01.02.2027"],
+        ["December 3, 2026", "Apr 1, 2027"],
+        ["2027-01-02T09:00:00+02:00", "2027-01-02T08:00:00Z"],
+    ],
+)
+def test_a_columns_numbers_and_dates_sort_by_size_however_they_are_written(values):
+    assert ranked_by(values) == (values, None)
+    assert ranked_by(values, "-at") == (values[::-1], None)
+
+
+def test_a_column_that_can_be_read_two_ways_says_so_when_that_changes_the_order():
+    assert ranked_by(["01/02/2027", "01/03/2027"])[1] is None
+    assert "read like 01/31/2027, but could be written like 31/01/2027" in ranked_by(["01/02/2027", "02/01/2027"])[1][0]
+    assert "like 1,234.5, but could be written like 1.234,5" in ranked_by(["1,234", "20"])[1][0]
+
+
+@given(st.lists(st.text("019.,-/:$e \nJan", max_size=10) | st.text(max_size=4), max_size=6))
+def test_any_column_can_be_ranked(values):
+    assert sorted(ranked_by(values)[0]) == sorted(values)

@@ -2,16 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from runs.models import Ordering
 from runs.sources.datasets import as_text
+from runs.sources.notations import Sizes, read_sizes
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, Columns, sort_key, value_of
 
 # With a space before them, as no column has one.
 ITEM_ID, STATUS = " id", " status"
 VALUE_LENGTH = 100
+AS_WRITTEN = Sizes({})
+
+
+class Groups(NamedTuple):
+    values: list[str]
+    ranks: list[list[int] | int]
 
 
 def table_columns(plan: MapPlan) -> list[str]:
@@ -27,28 +34,34 @@ def group_names(value: Any) -> list[str]:
     return [as_text(value)[:VALUE_LENGTH]]
 
 
-def ascending(name: str) -> tuple[Any, ...]:
-    return name == "", *sort_key(name.casefold()), name
+def ascending(name: str, sizes: Sizes = AS_WRITTEN) -> tuple[Any, ...]:
+    return name == "", *sort_key(sizes.of_text.get(name, name.casefold())), name
+
+
+def grouped(values: Iterable[tuple[int, Any]], as_written: bool = False) -> Groups:
+    """From each rank's value, in order of rank. Fields stay `as_written`, so that a correction can find its place."""
+    groups: dict[str, list[int]] = defaultdict(list)
+    for rank, value in values:
+        for name in group_names(value):
+            groups[name].append(rank)
+    sizes = AS_WRITTEN if as_written else read_sizes(groups)
+    names = sorted(groups, key=lambda name: ascending(name, sizes))
+    # Reading 100,000 lists of one rank each would keep the garbage collector busy for longer than a page may take.
+    return Groups(names, [group if len(group := groups[name]) > 1 else group[0] for name in names])
 
 
 def store_orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ranked: list[Answer]) -> None:
     """Safe to repeat. Only rows that are done have a place under a field or a column."""
     rows = list(enumerate(ranked, 1))
-    _store(map_id, STATUS, ((rank, row.status) for rank, row in rows))
-    _store(map_id, ITEM_ID, ((rank, row.item_id) for rank, row in rows))
+    _store(map_id, STATUS, grouped((rank, row.status) for rank, row in rows))
+    _store(map_id, ITEM_ID, grouped(((rank, row.item_id) for rank, row in rows), as_written=True))
     for name in table_columns(plan):
-        _store(map_id, name, ((rank, value_of(row, items, name)) for rank, row in rows if row.status == "done"))
+        values = ((rank, value_of(row, items, name)) for rank, row in rows if row.status == "done")
+        _store(map_id, name, grouped(values, as_written=name in plan.recipe.field_names))
 
 
-def _store(map_id: str, column: str, values: Iterable[tuple[int, Any]]) -> None:
-    groups: dict[str, list[int]] = defaultdict(list)
-    for rank, value in values:
-        for name in group_names(value):
-            groups[name].append(rank)
-    names = sorted(groups, key=ascending)
-    # Reading 100,000 lists of one rank each would keep the garbage collector busy for longer than a page may take.
-    ranks = [group if len(group := groups[name]) > 1 else group[0] for name in names]
-    ordering = Ordering(run_id=map_id, column=column, values=names, ranks=ranks)
+def _store(map_id: str, column: str, groups: Groups) -> None:
+    ordering = Ordering(run_id=map_id, column=column, values=groups.values, ranks=groups.ranks)
     Ordering.objects.bulk_create(
         [ordering], update_conflicts=True, unique_fields=["run", "column"], update_fields=["values", "ranks"]
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from runs.sources.datasets import as_text
+from runs.sources.notations import read_sizes
 from runs.strategies.map_reduce.recipe import Reduce
 
 STATUSES = ("done", "dropped", "missing")
@@ -45,7 +46,8 @@ def rank(
 
 def summarise(items: Mapping[str, Columns], ranked: list[Answer], reduce: Reduce) -> dict[str, Any]:
     by_status = {status: [row for row in ranked if row.status == status] for status in STATUSES}
-    return {
+    notes = list(_doubts(by_status["done"], items, reduce))
+    return ({"notes": notes} if notes else {}) | {
         "total": len(ranked),
         **{status: len(rows) for status, rows in by_status.items()},
         "buckets": {name: _bucket(by_status["done"], items, name) for name in reduce.buckets},
@@ -66,17 +68,24 @@ def value_of(row: Answer, items: Mapping[str, Columns], name: str) -> Any:
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Numbers, typed or written as text, sort by size and before all other text."""
-    if isinstance(value, int | float):
+    if isinstance(value, int | float | Decimal):
         return 0, value
     text = as_text(value)
     return (0, Decimal(text.strip())) if NUMBER.fullmatch(text) else (1, text)
+
+
+def _doubts(rows: list[Answer], items: Mapping[str, Columns], reduce: Reduce) -> Iterator[str]:
+    for name in (key.removeprefix("-") for key in reduce.sort):
+        if doubt := read_sizes(value_of(row, items, name) for row in rows).doubt:
+            yield f"For the ranking, “{name}” {doubt}. Dates like 2027-01-31 and numbers like 1234.5 leave no doubt."
 
 
 def _sorted_by(rows: list[Answer], items: Mapping[str, Columns], key: str) -> list[Answer]:
     """A stable sort. Rows with no value come last in either direction."""
     name = key.removeprefix("-")
     valued = [(value_of(row, items, name), row) for row in rows]
-    present = [(sort_key(value), row) for value, row in valued if value not in (None, "")]
+    sizes = read_sizes(value for value, _ in valued)
+    present = [(sort_key(sizes.of(value)), row) for value, row in valued if value not in (None, "")]
     present.sort(key=lambda pair: pair[0], reverse=key.startswith("-"))
     return [row for _, row in present] + [row for value, row in valued if value in (None, "")]
 

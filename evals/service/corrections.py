@@ -16,8 +16,7 @@ from runs.models import Dataset, JobSource, Restriction
 from runs.models.fields import new_id
 from runs.models.people import source_key
 from runs.service.corrections import Case
-from runs.service.uploads import sources_of
-from runs.sources.datasets import content_key, find_column
+from runs.sources.datasets import content_key, find_column, sources_of
 
 
 def keep_as_test(user: User, case: Case) -> list[str]:

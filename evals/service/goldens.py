@@ -21,8 +21,7 @@ from evals.subjects import subject_of
 from runs.models import Dataset, JobSource, Run, Status
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
-from runs.service.uploads import sources_of
-from runs.sources.datasets import as_text, find_column
+from runs.sources.datasets import as_text, find_column, sources_of
 
 
 class Frozen(BaseModel):

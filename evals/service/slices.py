@@ -11,8 +11,8 @@ from evals.scoring.report import Fields
 from evals.store.bulk import CHUNK, chunks
 from runs.llm.prompt import fingerprint
 from runs.models import Dataset
-from runs.service.uploads import derived_dataset, sources_of
-from runs.sources.datasets import store_rows
+from runs.service.uploads import derived_dataset
+from runs.sources.datasets import sources_of, store_rows
 from runs.sources.item_files import Row
 
 

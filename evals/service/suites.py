@@ -16,7 +16,7 @@ from runs.models.access import require_member, visible_datasets
 from runs.models.people import source_key
 from runs.money import dollars, nanos
 from runs.refusal import BadInput
-from runs.service.uploads import sources_of
+from runs.sources.datasets import sources_of
 from runs.sources.projects import find_project
 
 SLICE_OF_A_RUN = 500

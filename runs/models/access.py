@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import CharField, Model, QuerySet, Value
+from django.db.models import CharField, Exists, Model, OuterRef, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from runs.models.dataset import Dataset
@@ -89,12 +89,23 @@ def usable_by_job(run_id: str, rows: QuerySet[Row], job_id: str) -> QuerySet[Row
 
     Whoever sees this run will see them too, so it must itself read every restricted source that they came of.
     """
-    return usable_with(JobSource.objects.filter(job_id=root_of(run_id)).values("source"), rows, job_id)
+    return _without_readers_of(Restriction.objects.exclude(source__in=sources_read(run_id)), rows, job_id)
 
 
-def usable_with(own: Iterable[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
-    """The same for a job that is only being quoted, given the keys of the sources that it would read."""
-    return _without_readers_of(Restriction.objects.exclude(source__in=own).values("source"), rows, job_id)
+def reusable_with(own: Iterable[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    """Of answers from other jobs, those for a job that reads these sources: all that everyone who sees it may see."""
+    closed = Restriction.objects.all()
+    if limits := list(Restriction.objects.filter(source__in=own)):
+        audience = User.objects.filter(is_superuser=False)
+        for limit in limits:
+            audience = audience.filter(id__in=limit.people.values("id"))
+        let_in = Restriction.people.through.objects.filter(restriction=OuterRef(OuterRef("pk"))).values("user")
+        closed = closed.filter(Exists(audience.exclude(id__in=let_in)))
+    return _without_readers_of(closed, rows, job_id)
+
+
+def sources_read(run_id: str) -> QuerySet[Any]:
+    return JobSource.objects.filter(job_id=root_of(run_id)).values("source")
 
 
 def visible_runs(user: User) -> QuerySet[Run]:
@@ -124,5 +135,6 @@ def _closed_sources(user: User) -> QuerySet[Any]:
     return Restriction.objects.exclude(people=user).order_by().values("source")
 
 
-def _without_readers_of(sources: QuerySet[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
-    return rows.exclude(**{f"{job_id}__in": JobSource.objects.filter(source__in=sources).values("job_id")})
+def _without_readers_of(restrictions: QuerySet[Any], rows: QuerySet[Row], job_id: str) -> QuerySet[Row]:
+    readers = JobSource.objects.filter(source__in=restrictions.values("source"))
+    return rows.exclude(**{f"{job_id}__in": readers.values("job_id")})

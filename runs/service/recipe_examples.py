@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from runs.models import Dataset, Item, SavedRecipe
 from runs.models.access import visible_datasets
 from runs.refusal import BadInput
-from runs.service.uploads import derived_dataset, sources_of, stored_rows
-from runs.sources.datasets import NUMBERED, content_key, find_column, store_rows
+from runs.service.uploads import derived_dataset, stored_rows
+from runs.sources.datasets import NUMBERED, content_key, find_column, sources_of, store_rows
 from runs.sources.item_files import Row
+from runs.strategies.map_reduce.examples import READ_COLUMNS
 
 
 def put_example(user: User, recipe: SavedRecipe, item: Item, columns: list[str], values: dict[str, Any]) -> None:
@@ -18,7 +19,7 @@ def put_example(user: User, recipe: SavedRecipe, item: Item, columns: list[str],
     earlier = _examples(user, recipe)
     # Every column is kept, so that the example still serves a launch that reads other ones.
     inputs = {name: item.fields.get(name, "") for name in item.dataset.columns if not find_column(name, values)}
-    example = Row(item.item_id, inputs | values)
+    example = Row(item.item_id, inputs | values | {READ_COLUMNS: columns})
     sources = sources_of(item.dataset) + (sources_of(earlier) if earlier else [])
     _replace(user, recipe, [*_other_rows(earlier, item, columns), example], sources)
 

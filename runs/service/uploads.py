@@ -12,7 +12,7 @@ from runs.models.people import source_key
 from runs.refusal import BadInput
 from runs.sources.archives import is_litter
 from runs.sources.contents import open_snapshot
-from runs.sources.datasets import NUMBERED, OnProgress, import_dataset, store_rows
+from runs.sources.datasets import NUMBERED, OnProgress, import_dataset, sources_of, store_rows
 from runs.sources.item_files import PASTED, Reading, Row, Upload, check_size
 from runs.sources.project_items import Unit, project_rows
 from runs.sources.projects import find_project
@@ -80,10 +80,6 @@ def derived_dataset(user: User, name: str, sources: Iterable[str], listed: bool 
     dataset = Dataset.objects.create(owner=user, name=name[:200], listed=listed)
     DatasetOrigin.objects.bulk_create(DatasetOrigin(dataset=dataset, source=source) for source in set(sources))
     return dataset
-
-
-def sources_of(dataset: Dataset) -> list[str]:
-    return [source_key(dataset), *dataset.origins.values_list("source", flat=True)]
 
 
 def stored_rows(items: QuerySet[Item]) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from django.db import connection
 from runs.models import Caps, Dataset, Item
 from runs.models.bulk import insert_rows
 from runs.models.fields import to_json
+from runs.models.people import source_key
 from runs.refusal import BadInput
 from runs.sources.columns import certain_id_column, possible_id_column, propose_text_columns
 from runs.sources.item_files import Reading, Row, Upload, read_rows
@@ -50,6 +51,10 @@ def content_key(fields: Mapping[str, Any], columns: Iterable[str]) -> str:
 def text_columns(dataset: Dataset) -> list[str]:
     columns = [column for column in dataset.columns if column != dataset.id_column] or dataset.columns
     return propose_text_columns({column: dataset.column_bytes[column][0] / dataset.count for column in columns})
+
+
+def sources_of(dataset: Dataset) -> list[str]:
+    return [source_key(dataset), *dataset.origins.values_list("source", flat=True)]
 
 
 def import_dataset(
@@ -111,7 +116,7 @@ def _spelt_alike(rows: Iterable[Row]) -> Iterator[Row]:
                 usual = spellings.setdefault(_folded(name), name)
                 fields[name if usual in row.fields or usual in fields else usual] = value
             known.update(fields)
-            check_width(f"With {row.place}, the upload", len(known))
+            check_width(f"With {row.place}, the upload", known)
             row = Row(row.place, fields)
         yield row
 

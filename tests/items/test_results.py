@@ -61,6 +61,18 @@ def test_rows_are_sorted_filtered_and_searched_with_corrections(api, worker, pag
     assert "not by “nope”" in pages.get(f"/runs/{run['id']}/?sort=nope").text
 
 
+def test_the_table_sorts_by_any_column_and_searches_in_any_alphabet(api, provider, worker, pages):
+    items = "id,text,Created\na,Übersetzung fehlt,01/02/2027\nb,Bug,02/01/2027\nc,A much longer ticket than the rest,\n"
+    run = api.run(map_spec(api, items, MODEL_RECIPE | {"columns": ["text"]}))
+    assert [ids(api, run, sort=name) for name in ("-created", "item_text", "-cost_usd")] == ["bac", "cba", "cab"]
+    assert (ids(api, run, where="Created=02/01/2027"), ids(api, run, q="übersetzung")) == ("b", "a")
+    page = pages.get(f"/runs/{run['id']}/?sort=Created").text
+    assert "01/02/2027" in page and "?sort=-Created" in page
+
+    run = api.run(map_spec(api, items, RULES_RECIPE | {"reduce": {"sort": ["Created"]}}))
+    assert "could be written like 31/01/2027" in pages.get(f"/runs/{run['id']}/").text
+
+
 def test_a_correction_must_fit_the_recipe_and_come_from_the_runs_owner(api, worker, member, pages):
     run = api.run(map_spec(api, FIVE_TICKETS, RULES_RECIPE))
     path = f"/runs/{run['id']}/corrections"
@@ -83,8 +95,7 @@ def test_an_item_is_an_example_or_a_test_but_never_both(api, worker, provider, m
     monkeypatch.setattr(hooks, "FORGET_TEST", hooks.Hook([f"{__name__}.forget_test"]))
     provider.script = rate_by_number
     api.send("PUT", "/recipes/mine", MODEL_RECIPE)
-    spec = map_spec(api, 3, "mine")
-    run = api.run(spec)
+    run = api.run(map_spec(api, 3, "mine"))
 
     def examples():
         dataset = SavedRecipe.objects.get(name="mine").body.get("examples")
@@ -94,9 +105,15 @@ def test_an_item_is_an_example_or_a_test_but_never_both(api, worker, provider, m
     assert (examples(), GOLDEN) == ([], {"t0": {"sev": 2}})
     correct(api, run, "t0", use="example")
     correct(api, run, "t0", fields={"sev": 3})
-    assert (examples(), GOLDEN) == ([{"id": "t0", "text": "Ticket 0", "sev": 3}], {})
-    api.run(spec)
-    assert '"answer":{"sev":3}' in provider.requests[-1].system
+    assert (examples(), GOLDEN) == ([{"id": "t0", "text": "Ticket 0", "sev": 3, "columns read": ["text"]}], {})
+    for items, shown in [
+        (3, "Ticket 0"),
+        ("id,text,note\na,Ticket 1,5", "text: Ticket 0"),
+        ("id,body\na,Ticket 1", "Ticket 0"),
+    ]:
+        later = api.run(map_spec(api, items, "mine"))
+        assert f'{{"item":"{shown}","answer":{{"sev":3}}}}' in provider.requests[-1].system
+    assert "lack some columns that workers read: body" in later["quote"]["notes"][-1]
     correct(api, run, "t0", use="test")
     assert (examples(), GOLDEN) == ([], {"t0": {"sev": 3}})
     correct(api, run, "t0", use="")
@@ -126,6 +143,14 @@ def test_an_export_has_no_formula_and_imports_again_unchanged(api, worker):
     cells = [cell for row in csv.reader(io.StringIO(files["csv"].decode("utf-8-sig"), newline="")) for cell in row]
     assert {cell for cell in cells if cell.lstrip().startswith(tuple("=+-@")) and not cell[1:].isdigit()} == set()
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(files["xlsx"])).read("xl/worksheets/sheet1.xml")
+
+
+def test_an_export_of_the_widest_items_imports_again(api, worker):
+    row = {f"c{number}": f"a  {number}" for number in range(2000)}
+    run = api.run(map_spec(api, csv_text([row, row.values()]), RULES_RECIPE))
+    for format in ("csv", "xlsx", "jsonl"):
+        (item,) = api.all(f"/datasets/{api.upload(export(api, run, format), f'again.{format}')}/items")
+        assert item["fields"].items() >= row.items()
 
 
 def test_numbered_items_keep_their_ids_through_an_export(api, worker):

@@ -5,6 +5,7 @@ import pytest
 
 from runs.service.recipe_files import read_recipe_file
 from runs.sources import text_vectors
+from runs.strategies.map_reduce import cascade
 from tests.support.maps import map_spec
 
 TEAMS = {
@@ -95,16 +96,19 @@ def test_a_cascade_keeps_what_it_is_sure_of_and_audits_some(api, provider, worke
     assert "That is below the target" in pages.get(f"/runs/{run['id']}/").text
 
 
-def test_without_examples_the_model_labels_a_sample_first_and_only_once(api, provider, worker, pages):
-    provider.script = true_team
-    run = api.run(map_spec(api, rows(260), CASCADE))
-    assert "first labels 200 items. The precision is then agreement with the model" in " ".join(run["quote"]["notes"])
-    assert "agreement with the model" in pages.get(f"/runs/{run['id']}/").text
-    assert (run["output"]["done"], len(api.children(run))) == (260, 13)
-    assert all_right(api.results(run))
-    assert 200 < len(provider.requests) < 215
+def test_without_examples_the_model_labels_a_sample_first_and_only_once(api, provider, worker, pages, monkeypatch):
+    notes = api.post("/quotes", map_spec(api, rows(260), CASCADE))["notes"]
+    assert "first labels 200 items. The precision is then agreement with the model" in " ".join(notes)
 
-    assert api.run(map_spec(api, rows(260), CASCADE))["cost_usd"] == "0"
+    monkeypatch.setattr(cascade, "FEWEST_EXAMPLES", 40)
+    provider.script = true_team
+    run = api.run(map_spec(api, rows(80), CASCADE))
+    assert "agreement with the model" in pages.get(f"/runs/{run['id']}/").text
+    assert (run["output"]["done"], len(api.children(run))) == (80, 4)
+    assert all_right(api.results(run))
+    assert 40 < len(provider.requests) < 55
+
+    assert api.run(map_spec(api, rows(80), CASCADE))["cost_usd"] == "0"
 
 
 def test_a_short_list_without_examples_all_goes_to_the_model(api, provider, worker):

@@ -73,6 +73,20 @@ def test_answers_about_a_restricted_dataset_stay_with_it(api, provider, worker):
     assert [row["worker"] for row in api.results(run)] == ["model", "model", "reused"]
 
 
+def test_next_weeks_restricted_export_reuses_answers_if_it_is_kept_to_no_more_people(
+    api, provider, worker, member, viewer
+):
+    def kept_to(*people):
+        spec = map_spec(api, 2)
+        restrict(Dataset.objects.get(id=spec["dataset"]), *people)
+        return spec
+
+    api.run(kept_to(member))
+    assert [quoted(api, kept_to(*people)) for people in ([], [viewer], [member, viewer])] == [{"reuse": 2}, {}, {}]
+    assert api.run(kept_to(member))["cost_usd"] == "0"
+    assert quoted(api, map_spec(api, 2)) == {}
+
+
 def test_a_trial_sharpens_the_quote(api, provider, worker):
     recipe = MODEL_RECIPE | {
         "schema": {"type": "object", "properties": {"summary": {"type": "string"}}},

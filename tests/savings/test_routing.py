@@ -27,7 +27,7 @@ def test_labels_that_are_noise_earn_no_threshold():
     assert threshold(*cross_validate([field], vectors), 0.9) is None
 
 
-@given(st.lists(st.text(), unique=True, max_size=30), st.integers(0, 30))
+@given(st.lists(st.text("ab é\n", max_size=6), unique=True, max_size=30), st.integers(0, 30))
 def test_a_draw_depends_on_the_texts_and_not_on_their_order(texts, count):
     def drawn(ordered):
         return {ordered[position] for position in draw(dict(enumerate(ordered)), count, "sample")}

@@ -11,8 +11,7 @@ from runs.models.fields import to_json
 from runs.service.result_table import ROWS_AT_ONCE, ResultTable
 from runs.sources.columns import certain_id_column
 from runs.sources.datasets import OnProgress, find_column
-from runs.sources.item_files.own_exports import RESULT_COLUMNS
-from runs.sources.item_files.rows import distinct
+from runs.sources.item_files.rows import RESULT_COLUMNS, distinct
 
 ABSENT: Any = object()  # A column that this item never had, unlike one that holds null.
 

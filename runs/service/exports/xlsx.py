@@ -94,7 +94,9 @@ def _cell(value: Any) -> str:
         return "<c/>"
     if type(value) in (int, float) and abs(value) < MAX_EXACT_NUMBER and float(f"{value:.15g}") == value:
         return f"<c><v>{value}</v></c>"
-    return f'<c t="inlineStr"><is><t xml:space="preserve">{NEEDS_ESCAPE.sub(_escaped, as_text(value))}</t></is></c>'
+    text = as_text(value)
+    keep_spaces = ' xml:space="preserve"' if text != text.strip() or "\n" in text else ""
+    return f'<c t="inlineStr"><is><t{keep_spaces}>{NEEDS_ESCAPE.sub(_escaped, text)}</t></is></c>'
 
 
 def _escaped(match: re.Match[str]) -> str:

@@ -6,9 +6,8 @@ Only a file with the export's own columns is restored, so that an apostrophe in 
 import re
 from collections.abc import Iterable, Iterator
 
-from runs.sources.item_files.rows import Row
+from runs.sources.item_files.rows import Row, is_export
 
-RESULT_COLUMNS = ("result_rank", "result_status", "result_reason", "result_worker", "result_corrected")
 FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?", re.ASCII)
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
@@ -24,22 +23,18 @@ def continuation(column: str, number: int) -> str:
 
 def restore_formulas(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
-        if _is_exported(row):
+        if is_export(row.fields):
             row = Row(row.place, {_restored(name): _restored(text) for name, text in row.fields.items()})
         yield row
 
 
 def rejoin_long_cells(rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
-        if _is_exported(row):
+        if is_export(row.fields):
             for name in [name for name in row.fields if name.endswith(")")]:
                 if (part := CONTINUED.fullmatch(name)) and part[1] in row.fields:
                     row.fields[part[1]] += row.fields.pop(name)
         yield row
-
-
-def _is_exported(row: Row) -> bool:
-    return RESULT_COLUMNS[0] in row.fields and RESULT_COLUMNS[1] in row.fields
 
 
 def _restored(text: str) -> str:

@@ -1,6 +1,6 @@
 """What every reader takes and gives."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ MAX_BYTES = 250 * 2**20
 MAX_COLUMNS = 2000
 MAX_PROBLEMS = 20
 PASTED = "Pasted lines"
+RESULT_COLUMNS = ("result_rank", "result_status", "result_reason", "result_worker", "result_corrected")
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,15 @@ def check_size(size: int, what: str = "The upload is") -> None:
         raise BadInput(f"{what} {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES // 2**20} MB.")
 
 
-def check_width(place: str, columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise BadInput(f"{place} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+def check_width(place: str, columns: Collection[str]) -> None:
+    """An export has room for its results beside the widest items."""
+    most = 2 * MAX_COLUMNS if is_export(columns) else MAX_COLUMNS
+    if len(columns) > most:
+        raise BadInput(f"{place} has {len(columns):,} columns, and the limit is {most:,}.")
+
+
+def is_export(columns: Collection[str]) -> bool:
+    return RESULT_COLUMNS[0] in columns and RESULT_COLUMNS[1] in columns
 
 
 def distinct(names: Iterable[str]) -> list[str]:

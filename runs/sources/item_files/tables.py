@@ -38,7 +38,7 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
         return
     start = header_index(sample)
     header = _names(sample[start].cells)
-    check_width(source, len(header))
+    check_width(source, header)
     reading.notes += _notes(source, unit, sample, start)
     names = distinct(name or f"Column {number}" for number, name in enumerate(header, 1))
     unnamed = [names[index] for index, name in enumerate(header) if not name]

@@ -1,18 +1,17 @@
 """A reused answer brings its correction along, so that nobody reviews the same item every week."""
 
 from runs.models import Correction, Result
-from runs.models.access import usable_by_job
 from runs.strategies.map_reduce.plan import MapPlan
-from runs.strategies.map_reduce.reuse import JOB_OF_RESULT, KEYS_AT_ONCE, copy_key, reuse_key
+from runs.strategies.map_reduce.reuse import KEYS_AT_ONCE, copy_key, reusable_by, reuse_key
 
 
 def carry_corrections(map_id: str, plan: MapPlan) -> None:
     """Only the last run that had the item counts, so a correction that was undone there stays undone."""
     earlier = Correction.objects.filter(run__recipe_use__digest=plan.digest).exclude(run_id=map_id)
-    usable = usable_by_job(map_id, earlier, JOB_OF_RESULT).select_related("item")
+    usable = reusable_by(map_id, earlier).select_related("item")
     corrections = {(each.run_id, each.item_id): each for each in usable if each.fields}
     texts = list({plan.item_text(each.item.fields) for each in corrections.values()})
-    results = usable_by_job(map_id, Result.objects.order_by("id"), JOB_OF_RESULT)
+    results = reusable_by(map_id, Result.objects.order_by("id"))
     for start in range(0, len(texts), KEYS_AT_ONCE):
         text_of = {
             key(plan.digest, text): text

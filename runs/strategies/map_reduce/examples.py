@@ -14,6 +14,7 @@ from runs.sources.datasets import as_text, find_column
 from runs.strategies.map_reduce.recipe import Recipe
 
 BOOLEANS = {"yes": True, "no": False, "y": True, "n": False, "1": True, "0": False}
+READ_COLUMNS = "columns read"  # In an example that was a correction: the columns that its worker saw.
 MOST_SHOWN = 40
 SHOWN_BYTES = 12_000
 SHOWN_LENGTH = 600
@@ -26,9 +27,9 @@ class Example(BaseModel):
 
 def read_examples(dataset: Dataset, recipe: Recipe, columns: list[str]) -> list[Example]:
     """Of rows with the same input, the later one wins, field by field."""
-    inputs = {name: find_column(name, dataset.columns) for name in columns}
-    if lacking := [name for name, column in inputs.items() if column is None]:
-        raise BadInput(f"The examples in {dataset.name} lack the column “{lacking[0]}”, which the recipe reads.")
+    inputs = [find_column(name, dataset.columns) for name in columns]
+    if not any(inputs) and READ_COLUMNS not in dataset.columns:
+        raise BadInput(f"The examples in {dataset.name} lack the column “{columns[0]}”, which the recipe reads.")
     answers = {name: column for name in recipe.field_names if (column := find_column(name, dataset.columns))}
     if not answers:
         names = ", ".join(recipe.field_names)
@@ -36,11 +37,19 @@ def read_examples(dataset: Dataset, recipe: Recipe, columns: list[str]) -> list[
     readers = {name: _ValueReader(recipe, name) for name in answers}
     known: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
     for item_id, row in dataset.items.values_list("item_id", "fields").iterator():
-        texts = tuple(as_text(row.get(column)) for column in inputs.values())
+        texts = _texts(row, inputs)
         for name, column in answers.items():
             if (cell := as_text(row.get(column)).strip()) and any(map(str.strip, texts)):
                 known[texts][name] = readers[name].read(cell, f"Example {item_id} of {dataset.name}")
     return [Example(inputs=dict(zip(columns, texts, strict=True)), fields=fields) for texts, fields in known.items()]
+
+
+def _texts(row: dict[str, Any], inputs: list[str | None]) -> tuple[str, ...]:
+    """A column that the row lacks is empty. A correction of another kind of export brings the text it was made on."""
+    then = [find_column(name, row) for name in read] if isinstance(read := row.get(READ_COLUMNS), list) else []
+    if then and set(then).isdisjoint(inputs) and not all(column in row for column in inputs):
+        return "\n".join(as_text(row.get(column or "")) for column in then), *[""] * (len(inputs) - 1)
+    return tuple(as_text(row.get(column or "")) for column in inputs)
 
 
 def to_show(examples: list[Example]) -> list[Example]:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from runs.engine.children import Child, ChildRun
 from runs.engine.context import Context
 from runs.models import Result
-from runs.models.access import usable_by_job
 from runs.strategies.map_reduce.cascade import Guess
 from runs.strategies.map_reduce.plan import MapPlan
-from runs.strategies.map_reduce.reuse import JOB_OF_RESULT, find_originals, reuse_key
+from runs.strategies.map_reduce.reuse import find_originals, reusable_by, reuse_key
 from runs.strategies.map_reduce.workers import Task
 
 Guesses = dict[str, Guess]  # By position.
@@ -66,7 +65,7 @@ def _workers(parent_id: str, map_id: str, plan: MapPlan, positions: list[int], g
             tasks[item_id]["guess"] = guess
     if plan.reuse:
         keys = [reuse_key(plan.digest, task["text"]) for task in tasks.values()]
-        originals = find_originals(usable_by_job(map_id, Result.objects.all(), JOB_OF_RESULT), keys)
+        originals = find_originals(reusable_by(map_id, Result.objects.all()), keys)
         for key, task in zip(keys, tasks.values(), strict=True):
             if key in originals:
                 task["original"] = originals[key]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from runs.models import Dataset
 from runs.money import readable
+from runs.sources.datasets import find_column
 from runs.strategies.map_reduce.forecast import KEPT_LOCAL_UNTIL_MEASURED, Forecast
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.price import Price
@@ -16,6 +18,9 @@ def notes(plan: MapPlan, items: Survey, tokens: Forecast | None, price: Price) -
         last = plan.total % plan.page_size
         pages = f"{plan.total:,} items are {plan.pages:,} pages of {plan.page_size}"
         yield f"{pages}{f' (the last has {last})' * bool(last)}, under one cap and one ranking."
+    for name in (key.removeprefix("-") for key in plan.reduce.sort):
+        if any(isinstance(value, str) and value.isalpha() for value in plan.recipe.choices.get(name, [])):
+            yield f"“{name}” ranks alphabetically. For a scale such as low to high, use a number field."
     if plan.model is None or tokens is None:
         yield _free_worker(plan)
         return
@@ -33,6 +38,11 @@ def notes(plan: MapPlan, items: Survey, tokens: Forecast | None, price: Price) -
     if tokens.runs:
         runs = f"{tokens.runs} earlier runs" if tokens.runs > 1 else "an earlier run"
         yield f"Token counts come from {tokens.measured_items:,} items in {runs} of this recipe."
+
+
+def examples_note(plan: MapPlan, examples: Dataset) -> Iterator[str]:
+    if lacking := [name for name in plan.columns if find_column(name, examples.columns) is None]:
+        yield f"The examples lack some columns that workers read: {', '.join(lacking[:NAMED])}."
 
 
 def _free_worker(plan: MapPlan) -> str:

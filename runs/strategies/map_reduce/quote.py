@@ -3,14 +3,13 @@
 from django.contrib.auth.models import User
 
 from runs.models import Caps, Dataset, Result, SavedRecipe
-from runs.models.access import usable_with, visible_datasets
-from runs.models.people import source_key
+from runs.models.access import reusable_with, visible_datasets
 from runs.refusal import BadInput, Refusal, parse
-from runs.sources.datasets import as_text, find_column
+from runs.sources.datasets import as_text, find_column, sources_of
 from runs.strategies.map_reduce.cascade import sample_size
 from runs.strategies.map_reduce.examples import Example, read_examples, to_show
 from runs.strategies.map_reduce.forecast import forecast
-from runs.strategies.map_reduce.notes import notes
+from runs.strategies.map_reduce.notes import examples_note, notes
 from runs.strategies.map_reduce.plan import MapPlan, MapSpec
 from runs.strategies.map_reduce.price import plain_price, price
 from runs.strategies.map_reduce.recipe import Recipe, Reduce
@@ -52,7 +51,8 @@ def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     tokens = forecast(plan.prompt, plan.digest) if model else None
     if recipe.classifies_locally:
         plan.plain_price = plain_price(plan, tokens)
-    items = survey(plan, dataset, usable_with(list(map(source_key, reads)), Result.objects.all(), JOB_OF_RESULT))
+    sources = [source for read in reads for source in sources_of(read)]
+    items = survey(plan, dataset, reusable_with(sources, Result.objects.all(), JOB_OF_RESULT))
     priced = price(plan, items, tokens)
     # With nothing to reuse, no page needs to look.
     plan.reuse, plan.warm_up = items.reused > 0, priced.warm_up
@@ -64,7 +64,7 @@ def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
         first_hold=priced.first_hold,
         children=plan.total,
         pages=plan.pages,
-        notes=list(notes(plan, items, tokens, priced)),
+        notes=[*notes(plan, items, tokens, priced), *(examples_note(plan, reads[1]) if examples else ())],
         reads=reads,
         recipe=plan.recipe_name,
     )

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from runs.llm.prices import Model
 from runs.llm.prompt import fingerprint
 from runs.models import Result
+from runs.models.access import Row, reusable_with, sources_read
 from runs.strategies.map_reduce.examples import Example
 from runs.strategies.map_reduce.recipe import Recipe
 
@@ -37,6 +38,10 @@ def reuse_key(digest: str, text: str) -> str:
 def copy_key(digest: str, text: str) -> str:
     """For a row that was itself reused. It differs, so that a search for originals never reads every week's copy."""
     return reuse_key(f"copy {digest}", text)
+
+
+def reusable_by(map_id: str, rows: QuerySet[Row]) -> QuerySet[Row]:
+    return reusable_with(sources_read(map_id), rows, JOB_OF_RESULT)
 
 
 def find_originals(usable: QuerySet[Result], keys: Sequence[str]) -> dict[str, Original]:

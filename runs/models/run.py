@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Q, Value, When
 from django.urls import reverse
 from django.utils import timezone
 
@@ -23,6 +23,8 @@ class Status(models.TextChoices):
 
 ACTIVE = frozenset({"queued", "running", "waiting"})
 UNFINISHED = ACTIVE | {"paused"}
+# `Run.shown_status`, for a query.
+SHOWN_STATUS = Case(When(status="waiting", open_children__gt=0, then=Value("running")), default="status")
 
 
 def lineage(run_id: str) -> list[str]:
@@ -125,6 +127,11 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def shown_status(self) -> str:
+        """To the engine a run whose children are at work is waiting. To someone watching, it is running."""
+        return Status.RUNNING if self.status == Status.WAITING and self.open_children else self.status
 
     @property
     def can_cancel(self) -> bool:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
-from runs.models import Run
+from runs.models import Run, Span
+from runs.models.run import subtree
 
 
 @dataclass(frozen=True)
 class Progress:
     ended: int
     total: int
+    unit: str = "children"
 
     @property
     def percent(self) -> int:
@@ -19,3 +21,13 @@ def progress(run: Run) -> Progress:
     """Counts a run's own children, which for a long map are its pages."""
     total = run.children.order_by("-position").values_list("position", flat=True).first() or 0
     return Progress(max(total - run.open_children, 0), total)
+
+
+def item_progress(run: Run, total: int) -> Progress:
+    """Exact however the items are paged, at the price of reading each one's row."""
+    ended = Run.objects.filter(subtree(run.id), item_id__isnull=False, finished_at__isnull=False)
+    return Progress(min(ended.exclude(id=run.id).count(), total), total, "items")
+
+
+def calls_under_way(run: Run) -> int:
+    return Span.objects.filter(subtree(run.id, "run_id"), finished_at=None).count()

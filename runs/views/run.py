@@ -13,7 +13,7 @@ from runs.models.worker import SlowDown
 from runs.money import nanos
 from runs.refusal import parse
 from runs.service import launching
-from runs.service.progress import progress
+from runs.service.progress import calls_under_way
 from runs.views.common import SignedIn, find_run, refusals_as_messages
 from runs.views.span_pane import span_pane
 from runs.views.spending import spending
@@ -35,7 +35,8 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
         "no_worker": run.is_active and not WorkerProcess.alive().exists(),
         "slow_down": SlowDown.recent() if run.is_active else None,
-        "progress": progress(run) if run.is_active else None,
+        "progress": pages.progress(run) if run.is_active else None,
+        "calls": calls_under_way(run) if run.is_active else 0,
         "confirmed": run.cost - run.unconfirmed,
         "committed": run.cost + run.held,
         "expected": nanos(run.quote["expected_usd"]) if run.quote else None,

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from runs.models import Status
+from runs.models.run import SHOWN_STATUS
 from runs.service.listing import find_jobs
 from runs.strategies.swarm import SWARMS
 from runs.views.common import SignedIn
@@ -13,7 +14,9 @@ PER_PAGE = 50
 
 def run_list(request: SignedIn) -> HttpResponse:
     filters = {name: request.GET.get(name, "") for name in ("status", "kind", "text", "owner")}
-    jobs = find_jobs(request.user, **filters).select_related("owner").defer("output")
+    jobs = find_jobs(request.user, **filters | {"status": ""}).select_related("owner").defer("output")
+    if filters["status"]:
+        jobs = jobs.alias(shown=SHOWN_STATUS).filter(shown=filters["status"])
     context = {
         "page": Paginator(jobs, PER_PAGE).get_page(request.GET.get("page")),
         "filters": filters,

@@ -10,39 +10,34 @@ from django.db.models import Q
 from django.http import QueryDict
 from django.utils import timezone
 
-from runs.models import Run, Span
+from runs.models import Run, Span, Status
 from runs.models.run import lineage
 
 CHILDREN_SHOWN = 25
 MAX_OPEN = 8
 MAX_SPANS = 400
 TINTS = 4
+THINNEST = 0.6
 
 
 @dataclass(frozen=True)
 class Bar:
-    """Percentages of the run's time: where something began to wait, began to work, and ended."""
+    """A stretch of the waterfall, in percentages of the top run's time."""
 
-    queued: float
-    started: float
-    ended: float
-
-    @property
-    def waiting(self) -> float:
-        return self.started - self.queued
-
-    @property
-    def working(self) -> float:
-        return max(self.ended - self.started, 0.6)
+    start: float
+    width: float
 
 
 @dataclass
 class TreeRow:
     depth: int
-    bar: Bar | None = None
+    # From its creation to its end. Whatever of that is not under a bar of `work` was spent waiting.
+    life: Bar | None = None
+    work: list[Bar] = field(default_factory=list)
     run: Run | None = None
     # A key's attempts, oldest first. Retries fold under the last one.
     attempts: list[Span] = field(default_factory=list)
+    status: str = ""
     models: str = ""
     tokens: int = 0
     own_cost: int = 0
@@ -97,8 +92,13 @@ class _Tree:
     def rows(self, run: Run, depth: int) -> Iterator[TreeRow]:
         keys = list(self.spans[run.id].values())
         row = self._measure(TreeRow(depth, run=run), [span for attempts in keys for span in attempts], run.cost)
-        row.bar = self._bar(run.created_at, run.started_at, run.finished_at)
+        row.life = self._bar(run.created_at, run.finished_at)
         row.is_open, row.has_children = run.id in self.opened, run.id in self.parents
+        row.status = run.shown_status
+        if run.started_at and (row.has_children or (not keys and run.status == Status.DONE)):
+            row.work = [self._bar(run.started_at, run.finished_at)]
+        elif run.status == Status.RUNNING and not keys:  # A worker has it, but its first call has no slot yet.
+            row.status = Status.WAITING
         if keys or row.has_children:
             row.toggle = self._open(run.id, None if row.is_open else 1)
         yield row
@@ -112,7 +112,7 @@ class _Tree:
         parts: list[tuple[datetime, list[TreeRow]]] = []
         for attempts in keys[:MAX_SPANS]:
             row = self._measure(TreeRow(depth, attempts=attempts), attempts, sum(span.cost for span in attempts))
-            row.bar = self._bar(attempts[0].started_at, attempts[-1].started_at, attempts[-1].finished_at)
+            row.life = self._bar(attempts[0].started_at, attempts[-1].finished_at)
             parts.append((attempts[0].started_at, [row]))
         if first > 1:
             earlier = self._open(run.id, max(first - CHILDREN_SHOWN, 1))
@@ -130,13 +130,14 @@ class _Tree:
         row.models = ", ".join(dict.fromkeys(span.model for span in spans if span.model))
         row.tokens = sum(span.usage.prompt + span.output_tokens for span in spans)
         row.own_cost = sum(span.cost for span in spans)
+        row.work = [self._bar(span.started_at, span.finished_at) for span in spans[:MAX_SPANS]]
         row.tint = -(-TINTS * total // self.top.cost) if self.top.cost else 0
         return row
 
-    def _bar(self, queued: datetime, started: datetime | None, ended: datetime | None) -> Bar:
-        end = ended or self.now
-        moments = ((moment - self.top.created_at).total_seconds() for moment in (queued, started or end, end))
-        return Bar(*(round(min(max(100 * moment / self.length, 0), 99.4), 2) for moment in moments))
+    def _bar(self, began: datetime, ended: datetime | None) -> Bar:
+        seconds = ((moment - self.top.created_at).total_seconds() for moment in (began, ended or self.now))
+        start, end = (min(max(100 * second / self.length, 0), 100 - THINNEST) for second in seconds)
+        return Bar(round(start, 2), round(max(end - start, THINNEST), 2))
 
     def _open(self, run_id: str, first: int | None) -> list[str]:
         """The URL's `open` with this branch closed, or showing its children from `first`."""

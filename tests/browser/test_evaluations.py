@@ -23,7 +23,7 @@ def test_from_a_new_suite_to_the_span_at_fault(provider, installation, page, tmp
     api.send("PUT", "/recipes/urgency", MODEL_RECIPE)
     page.goto(installation.link)
 
-    click("Evals", "link")
+    click("Evaluations", "link")
     click("New suite", "link")
     page.get_by_label("Name", exact=True).fill("Urgency")
     page.get_by_label("Swarm").select_option("map:urgency")

@@ -57,7 +57,7 @@ def test_check_launch_each_cancel_and_resume(provider, newcomer, shop):
     provider.latency = 8
     newcomer.pick("roles")
     newcomer.field("Task").fill("Should we cache?")
-    newcomer.launch(until="waiting")
+    newcomer.launch(until="running")
     newcomer.press("Cancel")
     newcomer.sees("cancelled", "#status")
     newcomer.look("2-cancelled")

@@ -12,6 +12,7 @@ from django.urls import URLPattern
 
 from runs.forms.launch import LaunchForm
 from runs.models import Run
+from runs.service.progress import Progress, progress
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class SwarmPages:
     # The context of `templates/swarms/KIND/result.html`.
     result: Callable[[HttpRequest, Run], dict[str, Any]] | None = None
     urls: list[URLPattern] = field(default_factory=list)
+    progress: Callable[[Run], Progress] = progress
 
 
 _PAGES: dict[str, SwarmPages] = {}

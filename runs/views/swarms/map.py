@@ -10,6 +10,7 @@ from runs.refusal import Refusal, parse
 from runs.service.corrections import Change, correct
 from runs.service.downloads import download
 from runs.service.launching import launch
+from runs.service.progress import item_progress
 from runs.service.result_table import map_plan
 from runs.service.uploads import import_paths, items_being_read
 from runs.strategies.map_reduce.plan import MapSpec
@@ -67,4 +68,4 @@ urls = [
     path("runs/<slug:run_id>/corrections/", correction, name="correction"),
     *recipes.urls,
 ]
-add_pages("map", SwarmPages(MapForm, results_context, urls))
+add_pages("map", SwarmPages(MapForm, results_context, urls, lambda run: item_progress(run, map_plan(run).total)))

@@ -68,6 +68,7 @@ def _page_text(page: Any) -> str:
 
 def _docx_text(name: str, data: bytes) -> str:
     import docx
+    from docx.oxml import parse_xml
 
     Archive(name, data, MAX_DOCX_BYTES)
     try:
@@ -75,7 +76,7 @@ def _docx_text(name: str, data: bytes) -> str:
         margins = [part for section in document.sections for part in (section.header, section.footer)]
         own_margins = [part._element for part in margins if not part.is_linked_to_previous]
         links = (link for link in document.part.rels.values() if link.reltype.endswith(("/footnotes", "/endnotes")))
-        notes = [docx.oxml.parse_xml(link.target_part.blob) for link in links]
+        notes = [parse_xml(link.target_part.blob) for link in links]
     except Exception:  # python-docx passes on whatever its zip and XML layers raise.
         raise BadInput(f"{name} is damaged, or not a Word document.") from None
     lines = [line for part in (document.element.body, *own_margins) for line in _docx_lines(part)]

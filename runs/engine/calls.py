@@ -20,7 +20,7 @@ from runs.engine.slots import Slots
 from runs.engine.slow_downs import announce_slow_down
 from runs.engine.transaction import Transaction
 from runs.engine.writer import Writer
-from runs.llm.faults import CallFault, Remedy
+from runs.llm.faults import CallFault, Remedy, unforeseen
 from runs.llm.prompt import Prompt
 from runs.llm.provider import HOW_TO_SET, configured_provider
 from runs.llm.reply import Reply
@@ -61,7 +61,7 @@ class Caller:
         self._writer = writer
         self._slots = slots
         self._client: asyncio.Future[Client | None] | None = None
-        self._stored_prompts: set[tuple[str, str]] = set()
+        self._stored_prompts: set[tuple[str, int, str]] = set()
         self._settled = asyncio.Event()
         self._draining = asyncio.Event()
         self._replies = 0
@@ -92,7 +92,9 @@ class Caller:
             attempt += 1
             try:
                 reply = await client.send(call.body)
-            except CallFault as fault:
+                text = reply.model_dump_json(exclude_none=True)
+            except Exception as error:  # Whatever went wrong, the hold must be settled and the slot given back.
+                fault = error if isinstance(error, CallFault) else unforeseen(error)
                 if self._replies > replies_seen:  # Others are getting through, so the provider is only slow.
                     replies_seen, faults[Remedy.SLOW_DOWN] = self._replies, 0
                 faults[fault.remedy] += 1
@@ -101,7 +103,6 @@ class Caller:
             self._replies += 1
             usage = reply.tokens
             cost = call.prompt.model.cost(usage)
-            text = reply.model_dump_json(exclude_none=True)
             self._settle(lease, held, Settlement(SpanState.DONE, cost, usage, text, final=True))
             if cost > held.amount:
                 await self._fail_job(lease, ledger.overrun(cost, held.amount))
@@ -178,8 +179,8 @@ class Caller:
         self._slots.pace.nearly_spent(time.monotonic())
 
     async def store_prompt(self, lease: Lease, prompt: Prompt) -> None:
-        """Once for each job, since deleting old runs may have taken the row with them."""
-        if (stored := (root_of(lease.run_id), prompt.digest)) not in self._stored_prompts:
+        """Once for each job and each resume of it, since deleting old runs may have taken the row with them."""
+        if (stored := (root_of(lease.run_id), lease.resumes, prompt.digest)) not in self._stored_prompts:
             if len(self._stored_prompts) > 10_000:
                 self._stored_prompts.clear()
             self._stored_prompts.add(stored)

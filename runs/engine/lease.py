@@ -11,6 +11,7 @@ class Lease:
 
     run_id: str
     token: str
+    resumes: int
     # Set when a write may have been lost: what this execution knows can no longer be trusted.
     broken: bool = False
 

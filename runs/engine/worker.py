@@ -150,22 +150,23 @@ class Worker:
         claim = partial(lifecycle.claim, run_ids=run_ids, token=token, pinned_to=self.pinned_to)
         runs: list[ClaimedRun] = []
         try:
-            claimed = await self.writer.commit_unleased(claim, run_ids)
-            if any(run.parent_id is None and not run.is_replay for run in claimed):
+            runs = await self.writer.commit_unleased(claim, run_ids)
+            # Renewed from now on, since the journals may have to wait for a reader's thread.
+            self._leases.update({(run.id, token): Lease(run.id, token, run.resumes) for run in runs})
+            if any(run.parent_id is None and not run.is_replay for run in runs):
                 await self._beat()  # A new job should see the caps and the workers as they are now.
-            replays = [run for run in claimed if run.is_replay]
+            replays = [run for run in runs if run.is_replay]
             journals = await self.reader.run(lambda: load_journals(replays)) if replays else {}
-            runs = claimed
         except (Exception, Interrupt):
             log.exception("Could not start %s; the sweep will try again", run_ids)
+            while runs:
+                del self._leases[runs.pop().id, token]
         self._close_runs(len(run_ids) - len(runs))
-        await asyncio.gather(
-            *(self._execute(run, Lease(run.id, token), journals.get(run.id) or Journal(run.resumes)) for run in runs)
-        )
+        await asyncio.gather(*(self._execute(run, token, journals.get(run.id) or Journal(run.resumes)) for run in runs))
 
-    async def _execute(self, run: ClaimedRun, lease: Lease, journal: Journal) -> None:
+    async def _execute(self, run: ClaimedRun, token: str, journal: Journal) -> None:
         logs.current_run.set(run)
-        self._leases[run.id, lease.token] = lease
+        lease = self._leases[run.id, token]
         try:
             outcome, output = await self._outcome(Context(self, run, lease, journal), lease)
             logs.log_ending(outcome)
@@ -177,7 +178,7 @@ class Worker:
             if isinstance(interrupt, Overran):
                 await self.reader.run(lambda: control.salvage(run.root_id))
         finally:
-            del self._leases[run.id, lease.token]
+            del self._leases[run.id, token]
             self._close_runs(1)
 
     async def _outcome(self, ctx: Context, lease: Lease) -> tuple[Outcome, str | None]:

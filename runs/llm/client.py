@@ -19,6 +19,7 @@ NEEDS_A_PERSON = {
     403: "The key may not make this request",
     404: "The provider does not know this model or address",
 }
+UNSENDABLE_KEY = "ANTHROPIC_API_KEY holds a character that no key has, such as a curly quote or a line break"
 # The model may have answered behind a gateway that gave up.
 GATEWAY_STATUSES = {408, 499, 502, 504}
 NEARLY_SPENT = 0.02
@@ -28,6 +29,7 @@ class Client:
     def __init__(self, provider: Provider, timeout: float, nearly_spent: Callable[[], None]) -> None:
         self._nearly_spent = nearly_spent
         self._provider = provider
+        self._key_is_sendable = provider.key.isascii() and provider.key.isprintable()
         self.sdk = anthropic.AsyncAnthropic(
             # An explicit key keeps the SDK from looking for credentials elsewhere on the machine.
             api_key=provider.key or "none",
@@ -50,6 +52,8 @@ class Client:
     @contextmanager
     def faults(self) -> Iterator[None]:
         """Turns whatever goes wrong with a request into a CallFault."""
+        if not self._key_is_sendable:
+            raise CallFault(UNSENDABLE_KEY, Remedy.PAUSE)
         try:
             yield
         except anthropic.APIStatusError as error:
@@ -65,6 +69,7 @@ class Client:
     def _status_fault(self, error: anthropic.APIStatusError) -> CallFault:
         status = error.status_code
         message = self._provider.redact(str(error.api_message or error.response.reason_phrase))[:300]
+        message = "".join(char if char.isprintable() else " " for char in message)  # It will be stored.
         said = f"{status}: {message.rstrip('.')}"
         if (error.error_code or "").endswith(SPEND_LIMIT):
             return CallFault(f"The provider's spend limit was reached ({said})", Remedy.PAUSE)

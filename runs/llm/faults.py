@@ -19,3 +19,8 @@ class CallFault(Exception):
     maybe_billed: bool = False
     retry_after: float | None = None
     over_limit: bool = False  # A 429: this account is too fast, as against a provider that is busy for everyone.
+
+
+def unforeseen(error: Exception) -> CallFault:
+    """Only the error's type is kept, since its text could quote the key."""
+    return CallFault(f"The call failed with an unexpected {type(error).__name__}", Remedy.GIVE_UP, maybe_billed=True)

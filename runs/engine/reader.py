@@ -7,8 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
+from runs.engine.outages import is_outage
 from runs.engine.outcomes import HandedBack
 
 T = TypeVar("T")
@@ -41,7 +42,9 @@ def _reconnecting(work: Callable[[], T]) -> T:
     for attempt in range(RECONNECTS):
         try:
             return work()
-        except (OperationalError, InterfaceError):
+        except Exception as error:
+            if not is_outage(error):
+                raise
             connection.close()
             time.sleep(attempt)
     raise HandedBack

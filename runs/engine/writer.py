@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
 from runs.engine.lease import Lease
+from runs.engine.outages import is_outage
 from runs.engine.outcomes import LeaseLost
 from runs.engine.transaction import Transaction, engine_transaction
 
@@ -99,7 +100,10 @@ class Writer:
                 with engine_transaction() as tx:
                     _apply(tx, group)
                     committing = True
-            except (OperationalError, InterfaceError) as error:
+            except Exception as error:
+                if not is_outage(error):
+                    self._isolate(group, error)
+                    return
                 log.warning("The database is unavailable: %s", error)
                 connection.close()
                 if committing or self.closing:
@@ -108,9 +112,6 @@ class Writer:
                         write.fail(LeaseLost())
                     return
                 time.sleep(RECONNECT_SECONDS)
-            except Exception as error:
-                self._isolate(group, error)
-                return
             else:
                 self._enqueue(tx.ready)
                 return

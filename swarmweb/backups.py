@@ -55,9 +55,9 @@ def restore(backup: Path) -> Path:
     migrate_if_needed()
     with changing_runs() as tx:
         _keep_what_was_spent(budgets)
-        roots = Run.objects.filter(parent_run=None, status__in=ACTIVE)
-        roots.update(pinned_to="")
-        for root_id in list(roots.values_list("id", flat=True)):
+        roots = Run.objects.filter(parent_run=None)
+        roots.exclude(pinned_to="").update(pinned_to="")
+        for root_id in list(roots.filter(status__in=ACTIVE).values_list("id", flat=True)):
             control.pause(tx, root_id, RESTORED)
     return replaced
 

@@ -14,8 +14,6 @@ from runs.models.run import ACTIVE, UNFINISHED, subtree
 def halt(tx: Transaction, run_id: str, status: str, reason: str) -> bool:
     """Stops a run and everything under it at once. Calls that are out still settle at their true cost."""
     run = tx.run(run_id)
-    if status == Status.PAUSED:
-        return pause(tx, run_id, reason)
     if run.status not in UNFINISHED:
         return False
     was_gated = run.gated
@@ -65,10 +63,10 @@ def _stop(tx: Transaction, runs: QuerySet[Run], status: str, reason: str) -> Non
 
 
 def salvage(run_id: str) -> None:
-    """Gives a halted run what there is of its output."""
-    run = Run.objects.get(id=run_id)
-    if gather := PROGRAMS[run.kind].salvage:
-        Run.objects.filter(id=run_id, resumes=run.resumes).update(output=gather(run), partial=True)
+    """Gives a halted run what there is of its output, unless it was resumed or had finished."""
+    halted = Run.objects.filter(id=run_id).exclude(status__in=[*UNFINISHED, Status.DONE])
+    if (run := halted.first()) and (gather := PROGRAMS[run.kind].salvage):
+        halted.filter(resumes=run.resumes).update(output=gather(run), partial=True)
 
 
 def reopen(tx: Transaction, root_id: str, cap: int | None, pinned_to: str = "") -> None:

@@ -47,7 +47,8 @@ def heartbeat(tx: Transaction, worker_id: str, shared: bool, leases: list[Lease]
 
 def sweep(tx: Transaction, pinned_to: str, all_slots: int) -> None:
     tx.flush()
-    retire(tx, list(WorkerProcess.objects.filter(expires_at__lte=tx.now).values_list("id", flat=True)))
+    if not pinned_to:  # A command could not take over another's trees, and that one may be only suspended.
+        retire(tx, list(WorkerProcess.objects.filter(expires_at__lte=tx.now).values_list("id", flat=True)))
     ours = Run.objects.filter(root_run__pinned_to=pinned_to)
     _enqueue_unclaimed(tx, ours)
     _expire_leases(tx)

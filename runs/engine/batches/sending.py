@@ -60,4 +60,4 @@ def record_unsent(tx: Transaction, batch: Batch, fault: CallFault) -> None:
     row.update(state=BatchState.GATHERING, rejections=F("rejections") + 1, error=fault.cause)
     if fault.remedy in (Remedy.PAUSE, Remedy.GIVE_UP) or (batch.rejections + 1) % MAX_REJECTIONS == 0:
         reason = f"The batch was not accepted. {fault.cause}. Resume when that is put right, or launch without batch."
-        control.halt(tx, batch.root_run_id, Status.PAUSED, reason)
+        control.pause(tx, batch.root_run_id, reason)

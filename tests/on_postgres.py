@@ -8,6 +8,7 @@ from tests.support.postgres import Postgres, find_pg_ctl
 
 if not find_pg_ctl():
     sys.exit("PostgreSQL is not installed (Debian: apt-get install postgresql)")
-with Postgres() as postgres:
+# Each test ends by truncating every table, which with fsync takes longer than most tests.
+with Postgres(fsync="off") as postgres:
     environment = os.environ | {"TEST_DATABASE_URL": postgres.new_database()}
     sys.exit(subprocess.run([sys.executable, "-m", "pytest", *sys.argv[1:]], env=environment).returncode)

@@ -10,19 +10,12 @@ from django.utils import timezone
 from runs.engine import recovery
 from runs.engine.children import Child, wake
 from runs.engine.outcomes import Outcome, OutOfMoney
-from runs.llm.prices import published
-from runs.llm.prompt import Prompt, user
+from runs.llm.prompt import user
 from runs.models import Run, Span, StoredPrompt
 from runs.tasks import changing_runs
 from tests.messages_server import Say
 from tests.support.api import eventually, nanos
-from tests.support.programs import define, start
-
-PROMPT = Prompt(published("claude-haiku-5-5"), "Talk.", 1000, think=True, cache_history=True)
-
-
-def kids(count, kind="kid", **options):
-    return [Child(str(number), kind, "kid", {"n": number}, **options) for number in range(count)]
+from tests.support.programs import PROMPT, define, kids, start
 
 
 async def nothing(ctx):

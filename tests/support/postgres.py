@@ -23,7 +23,8 @@ def find_pg_ctl():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, fsync="on"):
+        self.fsync = fsync
         self.folder = tempfile.mkdtemp(prefix="swarmweb-postgres-")
         self.port = free_port()
         # PostgreSQL refuses to run as root.
@@ -33,7 +34,8 @@ class Postgres:
 
     def __enter__(self):
         self.control("init", "-o", "--auth=trust --username=postgres --no-sync --encoding=UTF8")
-        self.control("start", "-l", f"{self.folder}/log", "-o", f"-p {self.port} -k {self.folder} -h 127.0.0.1")
+        options = f"-p {self.port} -k {self.folder} -h 127.0.0.1 -c fsync={self.fsync}"
+        self.control("start", "-l", f"{self.folder}/log", "-o", options)
         return self
 
     def __exit__(self, *_):

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from runs.llm.provider import configured_provider
-from runs.models import Budget, Caps
+from runs.models import Budget, Caps, Job
 from runs.models.access import visible_projects
 from runs.models.budget import budget_ids
 from runs.service.listing import find_jobs
@@ -22,6 +22,7 @@ def home(request: SignedIn) -> HttpResponse:
         "runs": find_jobs(request.user).select_related("owner").defer("output")[:RECENT],
         "budgets": [("Everyone, today", day), ("You, this month", month)],
         "swarms": launchable_swarms(),
+        "is_new": not Job.objects.filter(owner=request.user)[RECENT:].exists(),
         "has_project": visible_projects(request.user).exists(),
         "has_model": configured_provider() is not None,
     }

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.support import research
 from tests.support.projects import commit
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 class Newcomer:

@@ -26,9 +26,9 @@ def test_an_inbox_a_repository_and_a_regression(newcomer, tmp_path):
     newcomer.follow("Ask a question")
     newcomer.field("Question").fill("How is a failed task put back on the queue to be retried?")
     newcomer.launch()
-    newcomer.sees("api.py", "#evidence")
+    newcomer.sees(" in api.py", "#evidence li")
     newcomer.look("1-answer")
-    newcomer.page.locator("#evidence").get_by_role("link", name="api.py").first.click()
+    newcomer.page.locator("#evidence").get_by_role("link").first.click()
     newcomer.sees("def _requeue_task")
 
     newcomer.page.get_by_role("link", name="Swarmweb").click()

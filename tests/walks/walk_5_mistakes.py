@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from tests.support.maps import MODEL_RECIPE
+from tests.support.projects import write_files
 
 PASTE = "Or paste items, one on each line"
 
@@ -14,12 +15,19 @@ def unused_address():
         return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
-def test_each_mistake_says_what_to_do(provider, newcomer, shop, tmp_path):
+def test_each_mistake_says_what_to_do(provider, newcomer, tmp_path):
+    shop = write_files(
+        tmp_path / "shop", {"refunds.md": "A refund takes a week.", "faq.md": "Ask for a refund by mail."}
+    )
     installation, page = newcomer.installation, newcomer.page
     (tmp_path / "empty.csv").touch()
     (tmp_path / "one.csv").write_text("id,text\n1,Late\n")
     schema = {"type": "object", "properties": {"sev": {"type": "integr"}}}
     (tmp_path / "bad.json").write_text(json.dumps(MODEL_RECIPE | {"schema": schema}))
+    labels = {"team": {"billing": "Charges", "shipping": "Parcels"}}
+    schema = {"type": "object", "properties": {"team": {"enum": ["billing", "shipping"]}}}
+    local = {"worker": "local", "schema": schema, "labels": labels, "reduce": {"buckets": ["team"]}}
+    (tmp_path / "local.json").write_text(json.dumps(local))
     installation.environment |= {"HF_HOME": str(tmp_path / "no-models"), "HF_ENDPOINT": unused_address()}
     provider.key = "not the key that was set"
     newcomer.arrive()
@@ -34,6 +42,10 @@ def test_each_mistake_says_what_to_do(provider, newcomer, shop, tmp_path):
         refused = installation.run(*arguments)
         print("$ swarmweb", *arguments, f"\n{refused.stderr}")
         assert (refused.returncode, advice in refused.stderr, "Traceback" in refused.stderr) == (2, True, False)
+
+    offline = installation.run("map", "one.csv", "--recipe", "local.json")
+    print(offline.stderr)
+    assert offline.returncode and "Connect to huggingface.co" in offline.stderr and "Traceback" not in offline.stderr
 
     # A wrong key.
     newcomer.go("Settings")
@@ -63,11 +75,11 @@ def test_each_mistake_says_what_to_do(provider, newcomer, shop, tmp_path):
 
     # No network for the embedding model.
     newcomer.follow("Ask a question")
-    newcomer.field("Question").fill("How are requests retried?")
+    newcomer.field("Question").fill("How long does a refund take?")
     newcomer.field("Readers").select_option("local")
     newcomer.launch()
     newcomer.sees("could not be downloaded")
-    newcomer.sees("app/retry.py", "#evidence")
+    newcomer.sees("refunds.md", "#evidence")
     newcomer.look("5-no-network")
 
     # An empty file.

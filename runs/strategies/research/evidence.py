@@ -68,7 +68,8 @@ def compile_findings(
     if not claims:
         paragraphs = [Paragraph(text=NO_EVIDENCE if reports else NO_REPORT, claims=[])]
     elif not plan.reader:
-        paragraphs = [Paragraph(text=EXTRACTED, claims=[])]
+        notices = {report.notice for report in reports if report.notice}
+        paragraphs = [Paragraph(text=" ".join([EXTRACTED, *notices]), claims=[])]
     elif not paragraphs:
         paragraphs = [Paragraph(text=claim.text, claims=[number]) for number, claim in enumerate(claims, 1)]
     answer = list(map(str, paragraphs))

@@ -14,20 +14,29 @@ from runs.strategies.research.plan import Assignment, Brief, Part, ResearchPlan
 BEST_PASSAGES, PART_PASSAGES = 8, 3
 QUOTE_LINES, QUOTE_CHARACTERS = 12, 1500
 TEST_PATH = re.compile(r"(^|/)(tests?|specs?|__tests__)/|(^|/)(test_|conftest\.)|[._](test|spec)\.\w+$|/tests\.py$")
+BY_WORDS_ALONE = (
+    "They were matched by words alone, because the embedding model could not be downloaded. "
+    "To match by meaning too, connect to huggingface.co once and run this again."
+)
 
 
 def extract(task: Assignment) -> ReaderReport:
     contents, brief = open_snapshot(task.snapshot_id), task.brief
     wanted = set(terms(_query(brief)))
+    notice = ""
     if brief.part == "all":
         ranking = search(task.snapshot_id, _query(brief))
-        passages, files = ranking.passages[:BEST_PASSAGES], ranking.files
+        # Tests repeat a question's words more than the code that answers it does.
+        found = sorted(ranking.passages, key=lambda each: "test" not in wanted and part_of(each.path) == "tests")
+        passages, files = found[:BEST_PASSAGES], ranking.files
+        if contents.is_mostly_prose and len(found) > 1 and not ranking.semantic:
+            notice = BY_WORDS_ALONE
     else:
         passages = _passages_in(contents, brief, wanted)
         files = [passage.path for passage in passages]
     checked = check_claims(task.snapshot_id, [_claim(contents, passage, wanted) for passage in passages])
     claims = [Finding(**claim.model_dump()) for claim in checked.passed]
-    return ReaderReport(claims=claims, files=list(dict.fromkeys(files)))
+    return ReaderReport(claims=claims, files=list(dict.fromkeys(files)), notice=notice)
 
 
 def ranked_files(plan: ResearchPlan, snapshot_id: str, first: Reading) -> list[str]:

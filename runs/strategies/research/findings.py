@@ -31,6 +31,7 @@ class ReaderReport(BaseModel):
     verdict: Verdict = Verdict()
     moved: int = 0
     short_of: str = ""
+    notice: str = ""  # What kept the extractive reader from its best.
 
 
 class Paragraph(BaseModel):

@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 RUN := $(UV) run --locked
 
-.PHONY: serve test test-postgres lint install
+.PHONY: serve test test-postgres walks lint install
 
 serve: $(UV)
 	$(RUN) swarmweb serve $(ARGS)
@@ -13,6 +13,9 @@ test: $(UV)
 
 test-postgres: $(UV)
 	$(RUN) python -m tests.on_postgres -n auto $(ARGS)
+
+walks: $(UV)
+	$(RUN) python -m tests.walks $(ARGS)
 
 lint: $(UV)
 	$(RUN) ruff check .

@@ -47,9 +47,9 @@ class Newcomer:
         self.press("Launch")
         self.sees(until, "#status")
 
-    def look(self, name):
+    def look(self, name, whole=True):
         if folder := os.environ.get("WALK_SCREENSHOTS"):
-            self.page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+            self.page.screenshot(path=Path(folder, f"{name}.png"), full_page=whole)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def test_an_inbox_a_repository_and_a_regression(newcomer, tmp_path):
 
     newcomer.press("Triage the example inbox")
     newcomer.sees("T-102", "#results tbody tr")
-    newcomer.look("1-inbox")
+    newcomer.look("1-inbox", whole=False)  # The README's picture.
 
     newcomer.page.get_by_role("link", name="Swarmweb").click()
     newcomer.follow("Ask about a repository")

@@ -63,7 +63,7 @@ def findings_of(check: Run) -> list[Finding]:
         elif check.is_active:
             state, detail = "running", "Waiting for the provider."
         elif stopped_by:
-            state, detail, stopped_by = "failed", stopped_by, ""
+            state, detail, stopped_by = "failed", stopped_by.replace("Resume when", "Check again when"), ""
         else:
             state, detail = "skipped", "Not tried."
         findings.append(Finding(probe.label, state, detail, probe))
@@ -77,7 +77,8 @@ def _provider() -> Finding:
         return Finding("Provider", "failed", "ANTHROPIC_BASE_URL must begin with http:// or https://.")
     if provider.address.rstrip("/").endswith(("/v1", "/v1/messages")):
         return Finding("Provider", "failed", "Leave /v1 off ANTHROPIC_BASE_URL: the client adds /v1/messages itself.")
-    return Finding("Provider", "pass", f"{provider.address}, with {'a' if provider.key else 'no'} key.")
+    key = "a key" if provider.key else "no key"
+    return Finding("Provider", "pass", f"Set to {provider.address}, with {key}. Only a call shows whether it answers.")
 
 
 def _models() -> Iterator[Finding]:

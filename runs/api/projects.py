@@ -135,5 +135,5 @@ def file_text(request: ApiRequest, snapshot_id: str, path: str) -> TextOut:
 
 
 @router.get("/snapshots/{slug:snapshot_id}/search", response=Ranking)
-def search_snapshot(request: ApiRequest, snapshot_id: str, query: str, limit: int = Query(10, ge=1, le=100)) -> Ranking:  # type: ignore[type-arg]
+def search_snapshot(request: ApiRequest, snapshot_id: str, query: str, limit: int = Query(10, ge=1, le=100)) -> Ranking:
     return search(_contents(request, snapshot_id).snapshot.id, query, limit)

@@ -58,7 +58,7 @@ def replace_files(user: User, project: Project, files: Sequence[UploadedFile]) -
 def attach_issues(user: User, project: Project, files: Sequence[UploadedFile]) -> Project:
     """Adds to those already attached. An issue that is there already is replaced."""
     _require_owner(user, project)
-    issues = {}
+    issues: dict[str, str] = {}
     for upload in _read(files):
         issues |= store_issues(project.id, upload.name, upload.data)
     with transaction.atomic():

@@ -24,6 +24,14 @@ class InvalidReply(Exception):
     pass
 
 
+def _flaw(error: jsonschema_rs.ValidationError | jsonschema_rs.ReferencingError) -> str:
+    path = getattr(error, "instance_path", [])
+    said = error.message
+    if path[-1:] == ["type"] and "anyOf" in said:
+        said = f"{said.partition(' is not valid')[0]} is not string, integer, number, boolean, array, object or null"
+    return f"at {'.'.join(map(str, path))}, {said}" if path else said
+
+
 class Schema:
     """A compiled schema. It fetches no remote reference, and its patterns run in linear time."""
 
@@ -34,7 +42,7 @@ class Schema:
                 schema, offline=True, validate_formats=True, pattern_options=jsonschema_rs.RegexOptions()
             )
         except (jsonschema_rs.ValidationError, jsonschema_rs.ReferencingError) as error:
-            raise ValueError(f"not a valid JSON schema: {error.message}") from None
+            raise ValueError(f"not a valid JSON schema: {_flaw(error)}") from None
 
     def problems(self, value: Any) -> str:
         """Empty when the value is valid."""

@@ -103,7 +103,10 @@ def check_within_job_cap(cap: int, caps: Caps) -> None:
 
 def _check_job_cap(proposal: Proposal, cap: int, caps: Caps) -> None:
     check_within_job_cap(cap, caps)
-    enough = f"a cap of {readable(_round_up(max(proposal.expected, proposal.first_hold)))}"
+    needed = _round_up(max(proposal.expected, proposal.first_hold))
+    enough = f"a cap of {readable(needed)}"
+    if needed > nanos(caps.job_usd):
+        enough += " (which an admin would first have to allow, under Caps)"
     if proposal.expected > cap:
         first = proposal.lines[0]
         fitting = (cap - proposal.expected + first.expected) * first.count // max(first.expected, 1)

@@ -36,7 +36,7 @@ def test_an_inbox_a_repository_and_a_regression(newcomer, tmp_path):
     newcomer.sees("Pass", "#verdict")
     newcomer.press("Now try a careless edit")
     newcomer.sees("Regression", "#verdict")
-    newcomer.sees("match", "#changed")
+    newcomer.sees("is down", "#changed del")
     newcomer.look("1-regression")
     newcomer.follow("The swarm's span for")
     newcomer.sees("Item", "#span")

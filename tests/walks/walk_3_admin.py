@@ -32,6 +32,7 @@ def test_lower_a_cap_be_refused_and_find_last_weeks_spend(provider, newcomer, tm
     with newcomer.page.expect_navigation():
         newcomer.press("Launch")
     newcomer.sees("would fit", "#quote")
+    newcomer.sees("an admin would first have to allow", "#quote")
     expect(newcomer.field("Or paste items, one on each line")).to_have_value(typed)
     newcomer.look("3-refused")
 

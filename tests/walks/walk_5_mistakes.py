@@ -36,7 +36,7 @@ def test_each_mistake_says_what_to_do(provider, newcomer, tmp_path):
         ("serve", "--port", urlsplit(installation.url).port): "--port",
         ("map", "nowhere.csv", "--recipe", "triage"): "nowhere.csv",
         ("map", "empty.csv", "--recipe", "triage"): "empty.csv",
-        ("map", "one.csv", "--recipe", "bad.json"): "integr",
+        ("map", "one.csv", "--recipe", "bad.json"): 'properties.sev.type, "integr" is not string',
     }
     for arguments, advice in in_a_terminal.items():
         refused = installation.run(*arguments)

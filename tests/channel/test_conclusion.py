@@ -1,5 +1,6 @@
 import pytest
 
+from runs.strategies.channel.cited import MAX_CHECKED
 from runs.strategies.channel.conclusion import FAILED_MARK, NO_QUOTE_MARK, check_conclusion
 from runs.strategies.channel.plan import Evidence
 from tests.support.channels import FILES
@@ -51,6 +52,7 @@ def test_lines_are_put_right_evidence_is_cited_and_other_colons_are_left_alone(c
     assert check('First. It sums: cart.py:1-2 "sum(prices)"').text == 'First. It sums: cart.py:5 "sum(prices)"'
     assert check('First. It sums: cart.py:5 "sum(prices)"').claims[0].text == "It sums"
     assert check('evidence:E1 "is charged twice", and evidence:E1').cited_evidence == ["E1"]
+    assert len(check('cart.py:5 "sum(prices)" ' * (MAX_CHECKED + 1)).rejected_claims) == 1
     plain = "At 10:30 on localhost:8000, 127.0.0.1:80, example.com:443 or http://a.b/c.py:3, in a 3:1 ratio."
     assert check(plain).model_dump(exclude_defaults=True).keys() == {"text", "snapshot_id"}
     assert check(plain).text == plain

@@ -2,11 +2,14 @@
 
 import asyncio
 import contextlib
+import socket
 import subprocess
 import sys
+import threading
 
 import httpx2
 import pytest
+import uvicorn
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -81,27 +84,38 @@ def gate(provider):
     return gate
 
 
-def test_start_steer_and_poll_over_http_and_a_bad_token_is_refused(provider, gate, installation, tmp_path):
-    installation.serve()
-    installation.api().post("/projects", {"name": "demo", "path": str(write_files(tmp_path / "demo", FILES))})
+@pytest.fixture
+def url():
+    """The web app on a real socket, in this process."""
+    server = uvicorn.Server(uvicorn.Config(application, lifespan="off", log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+def test_start_steer_and_poll_over_http_and_a_bad_token_is_refused(admin, project, provider, gate, worker, url):
+    good_token = ApiToken.issue(admin)
 
     async def use(token):
-        async with over_http(installation.url, token) as client:
+        async with over_http(url, token) as client:
             await poll(client, await start_and_steer(client, gate))
 
     with pytest.raises(ExceptionGroup):
         asyncio.run(use("sw_wrong"))
     assert provider.requests == []
-    good = {"Authorization": f"Bearer {installation.token}"}
+    good = {"Authorization": f"Bearer {good_token}"}
     for headers, status in [
         ({}, 401),
         ({"Authorization": "Bearer sw_wrong"}, 401),
         (good | {"Host": "other.example"}, 421),
         (good | {"Origin": "http://other.example"}, 403),
     ]:
-        assert httpx2.post(f"{installation.url}/mcp", json={}, headers=headers, trust_env=False).status_code == status
-    assert httpx2.get(f"{installation.url}/mcp", headers=good, trust_env=False).status_code == 405
-    asyncio.run(use(installation.token))
+        assert httpx2.post(f"{url}/mcp", json={}, headers=headers, trust_env=False).status_code == status
+    assert httpx2.get(f"{url}/mcp", headers=good, trust_env=False).status_code == 405
+    asyncio.run(use(good_token))
 
 
 def test_start_steer_and_poll_over_stdio_across_a_restart_with_no_server(provider, gate, installation, tmp_path):

@@ -10,7 +10,7 @@ LAUNCH = "/runs/new/?kind=channel"
 
 
 def test_the_form_attaches_evidence_and_run_again_keeps_it(pages, project, provider):
-    upload = SimpleUploadedFile("fix.patch", "-old\r\n+né\r\n".encode("utf-16"))
+    upload = SimpleUploadedFile("fix.patch", "-old\r\n\x1b[32m+né\x1b[m\r\n".encode("utf-16"))
     fields = {"task": TASK, "project": "demo", "max_turns": 7, "launch": ""}
     page = pages.post(LAUNCH, fields | {"uploads": [upload], "pasted": "Bug\r\nTwice.", "pasted_kind": "issue"})
     first = Run.objects.get()

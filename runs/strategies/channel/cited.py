@@ -13,6 +13,7 @@ from runs.strategies.channel.plan import Evidence
 
 NO_QUOTE = "It has no quote, so it cannot be checked."
 PLACE_CHARACTERS = 120
+MAX_CHECKED = 200
 CITATION = re.compile(
     r"""
     (?<![\w./:@+-])
@@ -59,8 +60,10 @@ class Cited:
 def find_citations(text: str, snapshot_id: str, evidence: list[Evidence]) -> list[Cited]:
     """In the order of the text. Each has either passed, or has a `problem`."""
     found = list(map(_as_written, _matches(text, snapshot_id)))
-    _check_files([cited for cited in found if not cited.evidence_id], snapshot_id)
-    _check_evidence([cited for cited in found if cited.evidence_id], evidence)
+    _check_files([cited for cited in found[:MAX_CHECKED] if not cited.evidence_id], snapshot_id)
+    _check_evidence([cited for cited in found[:MAX_CHECKED] if cited.evidence_id], evidence)
+    for cited in found[MAX_CHECKED:]:
+        cited.problem = f"Only the first {MAX_CHECKED} citations of a text are checked."
     return found
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from evals.access import visible_goldens
 from evals.api.suites import get_visible_suite
 from evals.models import Golden, Label
-from evals.service import goldens
+from evals.service import goldens, label_tables
 from evals.service.shapes import GoldenBrief, GoldenOut, LabelOut
 from evals.specs import GoldenSpec, Text
 from runs.api.common import ApiRequest, Problem, find_run, paged
@@ -55,7 +55,7 @@ def draft_golden(request: ApiRequest, suite_id: str, body: Body[GoldenSource], k
     if body.labels:
         if (labels := visible_datasets(request.auth).filter(id=body.labels).first()) is None:
             raise BadInput(f"There is no dataset “{body.labels}”.")
-        return GoldenOut.of(goldens.import_labels(request.auth, suite, labels))
+        return GoldenOut.of(label_tables.import_labels(request.auth, suite, labels))
     if body.run:
         return GoldenOut.of(goldens.adopt_run(request.auth, suite, find_run(request, body.run)))
     spec = GoldenSpec(suite=suite.id, **body.model_dump(exclude={"labels", "run"}))

@@ -33,6 +33,9 @@ class EvaluateForm(SuiteLaunchForm):
     )
     recipes = forms.MultipleChoiceField(label="Other recipes", required=False)
     single = forms.BooleanField(label="Also run the single-agent form", required=False)
+    afresh = forms.BooleanField(
+        label="Leave the baseline out", required=False, help_text="To make a new one after the items have changed."
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -48,7 +51,8 @@ class EvaluateForm(SuiteLaunchForm):
             {"model": model, "instructions": text} for text, model in product(prompts, models)
         ]
         variants += [{"recipe": name} for name in data["recipes"]] + [{"single": True}] * data["single"]
-        return {"suite": self.suite.id, "repeats": data["repeats"], "variants": variants}
+        options = {"repeats": data["repeats"], "variants": variants, "use_baseline": not data["afresh"]}
+        return {"suite": self.suite.id} | options
 
 
 class SequentialForm(SuiteLaunchForm):

@@ -22,6 +22,7 @@ FIRST_FILES = (1, 3, 5)
 
 @dataclass
 class Scorecard:
+    ids: list[str]
     attempt: Attempt
     metrics: Metrics
     # By field, a table of repeats by items: 1 for right, 0 for wrong, NaN where there is nothing to compare.
@@ -41,7 +42,7 @@ def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
     metrics = Metrics(items=int(present.sum()), repeats=len(trials), top=min(top, size))
     metrics.deterministic = attempt.deterministic
     metrics.cost_usd, metrics.seconds = dollars(attempt.cost), attempt.seconds
-    card = Scorecard(attempt, metrics, right, passed, present, np.zeros(size, bool))
+    card = Scorecard(reference.ids, attempt, metrics, right, passed, present, np.zeros(size, bool))
     if not metrics.items:
         return card
 

@@ -1,5 +1,6 @@
 """Whether a difference is more than noise. Items, never repeats, are the independent units."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -66,16 +67,19 @@ def overlap_fall(before: float, after: float, places_before: int, places_after: 
 
 
 def always_failing(before: np.ndarray, after: np.ndarray) -> float:
-    """The p-value of this many items going from always right to always wrong, given how many others waver.
+    """The p-value of this many items going from always right to always wrong. Each argument is repeats × items.
 
-    An item that is merely unreliable wavers within one side's repeats far more often than it splits cleanly.
+    If nothing had changed, an item's failures would be as likely in any of its tries as in any other. So of the items
+    that failed just as often as these, few would have every failure after the change, however hard each item is.
     """
-    runs_before, runs_after = len(before), len(after)
     broke = before.all(axis=0) & ~after.any(axis=0)
-    unsteady = (before.any(axis=0) | after.any(axis=0)) & ~(before.all(axis=0) & after.all(axis=0))
     if not broke.any():
         return 1.0
-    fails = np.linspace(0.01, 0.99, 99)
-    total = runs_before + runs_after
-    chance = (1 - fails) ** runs_before * fails**runs_after / (1 - fails**total - (1 - fails) ** total)
-    return float(stats.binomtest(int(broke.sum()), int(unsteady.sum()), chance.max(), alternative="greater").pvalue)
+    as_often = (~before).sum(axis=0) + (~after).sum(axis=0) == len(after)
+    chance = 1 / math.comb(len(before) + len(after), len(after))
+    return float(stats.binomtest(int(broke.sum()), int(as_often.sum()), chance, alternative="greater").pvalue)
+
+
+def is_steady(passed: np.ndarray) -> bool:
+    """Whether there were repeats, and every item fared the same in all of them."""
+    return len(passed) > 1 and bool((passed == passed[0]).all())

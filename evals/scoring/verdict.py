@@ -1,10 +1,12 @@
-"""Pass or regression. Three tests can be fooled by noise, and their chances of that add up to 5%."""
+"""Pass or regression. Three tests can be fooled by noise, and their levels add up to 5%."""
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from evals.scoring.report import Change, Gates, Metrics, SequentialPass
 from evals.scoring.scorecard import Scorecard
-from evals.scoring.significance import always_failing, overlap_fall, paired_change
+from evals.scoring.significance import always_failing, is_steady, overlap_fall, paired_change
 from runs.money import nanos, readable
 
 ALPHA_ACCURACY = 0.02  # Shared among the fields.
@@ -13,6 +15,11 @@ ALPHA_OVERLAP = 0.01
 DEFAULT_SLACK = 0.2
 WORTH_CATCHING = 0.1
 ROUNDING = 1e-6
+ITEMS_NAMED = 3
+
+
+class CannotEvaluate(Exception):
+    """The swarm did not get its chance, or a check that someone relies on cannot be made. Neither is a pass."""
 
 
 @dataclass
@@ -20,21 +27,19 @@ class Judgement:
     reasons: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     changes: dict[str, Change] = field(default_factory=dict)
-    broke: int = 0
+    broke: str = ""
     too_small: bool = False
     summary: str = ""
 
 
 def judge(card: Scorecard, baseline: Scorecard | None, gates: Gates, sequential: SequentialPass | None) -> Judgement:
     found, now = Judgement(), card.metrics
-    if baseline and not (baseline.present & card.present).any():
-        found.notes.append("The baseline shares no item with this slice, so it was not used. Choose a new one.")
-        baseline = None
     before = baseline.metrics if baseline else None
     if now.misplaced > (before.misplaced if before else 0):
         found.reasons.append(f"reduce puts {_items(now.misplaced)} in the wrong place even with the right fields")
     if baseline:
         _judge_accuracy(found, card, baseline)
+        _note_blind_spots(found, card, baseline)
         _judge_broken_items(found, card, baseline)
     _judge_overlap(found, now, before, gates.min_top_overlap)
     if gates.max_cost_usd is not None and now.cost_usd is not None and now.cost_usd > gates.max_cost_usd:
@@ -64,8 +69,10 @@ def _judge_accuracy(found: Judgement, card: Scorecard, baseline: Scorecard) -> N
                 f"accuracy on {name} fell by {_points(-change.delta)} to {card.metrics.accuracy[name]:.1%} "
                 f"({change.worse:,} worse, {change.better:,} better; {'deterministic' if exact else chance})"
             )
-    weakest = max(found.changes.values(), key=lambda change: change.detectable, default=None)
-    if weakest and not exact and not found.reasons and weakest.detectable > WORTH_CATCHING:
+    if not found.changes:
+        raise CannotEvaluate("the baseline shares no labelled item with this slice. Make a new baseline.")
+    weakest = max(found.changes.values(), key=lambda change: change.detectable)
+    if not exact and not found.reasons and weakest.detectable > WORTH_CATCHING:
         found.too_small = True
         found.notes.append(
             f"This slice is too small to tell: on {_items(weakest.items)}, a fall in accuracy of less than about "
@@ -73,21 +80,39 @@ def _judge_accuracy(found: Judgement, card: Scorecard, baseline: Scorecard) -> N
         )
 
 
+def _note_blind_spots(found: Judgement, card: Scorecard, baseline: Scorecard) -> None:
+    if unknown := int((card.present & ~baseline.present).sum()):
+        found.notes.append(f"The baseline lacks {_items(unknown)} of this slice, where no fall can be seen.")
+    if missing := baseline.metrics.missing_rate:
+        found.notes.append(
+            f"{missing:.1%} of the baseline's items never got an answer, which flatters this result. Make a new one."
+        )
+
+
 def _judge_broken_items(found: Judgement, card: Scorecard, baseline: Scorecard) -> None:
-    shared = card.present & baseline.present
+    """An item that was always right and is now always wrong fails the build, unless noise explains it."""
+    shared = np.flatnonzero(card.present & baseline.present)
     before, after = baseline.passed[:, shared], card.passed[:, shared]
     if len(after) == 1 and not card.metrics.deterministic:
         return  # One try cannot show that an item always fails.
-    found.broke = int((before.all(axis=0) & ~after.any(axis=0)).sum())
-    if found.broke and not found.reasons and always_failing(before, after) <= ALPHA_ALWAYS:
-        found.reasons.append(f"{_items(found.broke)} went from always right to always wrong")
+    if not len(broke := shared[before.all(axis=0) & ~after.any(axis=0)]):
+        return
+    named = ", ".join(card.ids[at][:30] for at in broke[:ITEMS_NAMED]) + (", …" if len(broke) > ITEMS_NAMED else "")
+    found.broke = f"{_items(len(broke))} ({named}) went from always right to always wrong"
+    if found.reasons or (card.metrics.deterministic and baseline.metrics.deterministic):
+        return  # A deterministic worker is judged by its net loss.
+    if (is_steady(before) and is_steady(after)) or always_failing(before, after) <= ALPHA_ALWAYS:
+        found.reasons.append(found.broke)
+    else:
+        found.notes.append(
+            f"{found.broke}. With so few repeats, chance can do that. "
+            "Six repeats, here and in the baseline, usually tell a broken item from an unlucky one."
+        )
 
 
 def _judge_overlap(found: Judgement, now: Metrics, before: Metrics | None, chosen_floor: float | None) -> None:
     """A floor that someone set is a promise, and always gates. The default one gates only beyond noise."""
     if now.top_overlap is None:
-        if chosen_floor is not None:
-            found.notes.append("There is no ranking to compare, so the floor on top-N overlap was not checked.")
         return
     name = f"top-{now.top} overlap"
     floor, beyond_noise = chosen_floor, True
@@ -114,8 +139,9 @@ def _summary(found: Judgement, now: Metrics, before: Metrics | None) -> str:
     if before is None:
         return f"Pass: {figures}, with no baseline yet to fall from."
     standing = "no net loss" if now.deterministic and before.deterministic else "no loss beyond noise"
-    caveats = [f"{_items(found.broke)} went from always right to always wrong"] * bool(found.broke)
-    caveats += ["the slice is too small to tell"] * found.too_small
+    caveats = [found.broke] if found.broke else []
+    if found.too_small:
+        caveats.append("the slice is too small to tell")
     return f"Pass: {figures}, with {standing}{', but ' * bool(caveats)}{' and '.join(caveats)}."
 
 

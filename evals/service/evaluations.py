@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from evals.access import require_curator, visible_evaluations
 from evals.models import Evaluation, Suite
@@ -34,7 +34,8 @@ def own_history(evaluations: QuerySet[Evaluation]) -> QuerySet[Evaluation]:
 def open_regressions(user: User) -> QuerySet[Evaluation]:
     """One stays open until someone reviews it, or until its suite passes again."""
     later = own_history(Evaluation.objects.filter(suite=OuterRef("suite"), created_at__gt=OuterRef("created_at")))
-    settled = Exists(later.filter(verdict="pass")) | Exists(later.filter(review="accepted"))
+    judged = Q(baseline__isnull=False) | Q(suite__baseline=None)  # Leaving the baseline out settles nothing.
+    settled = Exists(later.filter(judged, verdict="pass")) | Exists(later.filter(review="accepted"))
     return own_history(visible_evaluations(user)).filter(~settled, verdict="regression", review="")
 
 

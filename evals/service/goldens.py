@@ -1,6 +1,5 @@
-"""A golden's life: drafted from a pass, a file or a run, then corrected, approved, and revised as a new version."""
+"""A golden's life: drafted from a pass or a run, then corrected, approved, and revised as a new version."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,9 +10,9 @@ from pydantic import BaseModel
 
 from evals.access import follow_sources, require_curator
 from evals.models import Golden, Label, Suite
-from evals.scoring.report import Fields, Try
+from evals.scoring.report import Fields
 from evals.service.slices import items_of
-from evals.service.values import FieldReader
+from evals.service.values import FieldReader, read_fields
 from evals.specs import GoldenSpec
 from evals.store import goldens as stored
 from evals.store.bulk import chunks
@@ -21,7 +20,6 @@ from evals.subjects import subject_of
 from runs.models import Dataset, JobSource, Run, Status
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
-from runs.sources.datasets import as_text, find_column, sources_of
 
 
 class Frozen(BaseModel):
@@ -33,52 +31,13 @@ class Frozen(BaseModel):
     sort: list[str]
     ranking: stored.Ranking
 
+    def ranks(self, golden: Golden, labels: dict[str, Fields]) -> bool:
+        is_same = (self.digest, self.items_digest) == (golden.digest, golden.items_digest)
+        return is_same and sorted(item_id for tier in self.ranking for item_id in tier) == sorted(labels)
+
 
 def start_sequential_pass(user: User, spec: GoldenSpec, key: str = "") -> Golden:
     return Golden.objects.get(id=launch(user, spec, key).id)
-
-
-def import_labels(user: User, suite: Suite, labels: Dataset, is_scratch: bool = False) -> Golden:
-    """`labels` has the items' ids, and a column for each field to compare. An empty cell is no label."""
-    require_curator(user, suite)
-    draft = stored.draft_for(suite, f"Imported from {labels.name}")
-    names = draft.answer_schema["properties"]
-    columns = {name: column for name in names if (column := find_column(name, labels.columns))}
-    if not columns:
-        raise BadInput(f"{labels.name} has no column named after a field. The fields are: {', '.join(names)}.")
-    if not labels.id_column and labels.count != suite.dataset.count:
-        raise BadInput(f"{labels.name} has no id column, and not one row for each of the suite's items.")
-    readers = {name: FieldReader(draft.answer_schema, name) for name in columns}
-    found: dict[str, Fields | None] = dict.fromkeys(suite.dataset.items.values_list("item_id", flat=True))
-    strangers, outside = 0, Counter[str]()
-    for item_id, row in items_of(labels):
-        if item_id not in found:
-            strangers += 1
-            continue
-        given = {name: row.get(column) for name, column in columns.items()}
-        fields = _read(readers, given, f"{labels.name}, item “{item_id}”")
-        outside.update(name for name, value in fields.items() if readers[name].problems(value))
-        found[item_id] = fields or None
-    if not any(found.values()):
-        raise BadInput(f"{labels.name} labels none of the suite's items, whose ids look like “{next(iter(found))}”.")
-    draft.compared = list(columns)
-    golden = stored.open_golden(draft)
-    follow_sources(suite, () if is_scratch else sources_of(labels))
-    stored.store_labels(
-        golden, ((item_id, Try("", fields)) for item_id, fields in found.items()), Label.Origin.IMPORTED
-    )
-    golden.notes = [f"{strangers:,} of the file's rows name no item of this suite, and were left out."] * bool(
-        strangers
-    )
-    golden.notes += [
-        f"{count:,} of the labels for “{name}” are values that the schema forbids, so no answer can match them."
-        for name, count in outside.items()
-    ]
-    used = {labels.id_column, *columns.values(), *suite.dataset.columns}
-    if unused := [column for column in labels.columns if column not in used]:
-        golden.notes += [f"These columns name no field, so they are not compared: {', '.join(unused[:20])}."]
-    golden.save(update_fields=["notes"])
-    return golden
 
 
 def adopt_run(user: User, suite: Suite, run: Run) -> Golden:
@@ -100,7 +59,7 @@ def correct(user: User, golden: Golden, item_id: str, values: Fields) -> Label:
     if unknown := values.keys() - golden.schema["properties"].keys():
         raise BadInput(f"“{min(unknown)}” is not a field. The fields are: {', '.join(golden.schema['properties'])}.")
     readers = {name: FieldReader(golden.schema, name) for name in values}
-    given = _read(readers, values, f"Item “{item_id}”")
+    given = read_fields(readers, values, f"Item “{item_id}”")
     for name, value in given.items():
         if problems := readers[name].problems(value):
             raise BadInput(f"Item “{item_id}”, {name}: {problems}.")
@@ -135,11 +94,8 @@ def approve(user: User, golden: Golden, frozen: Frozen | None = None) -> Golden:
         golden.notes += ["Reduce sorts by a field that has no labels, so rankings are not compared."]
     if not labelled:
         golden.notes += ["No label has files or mentions, so all that is checked is that each question is answered."]
-    if frozen and (frozen.digest, frozen.items_digest) == (golden.digest, golden.items_digest):
-        is_whole = sorted(item_id for tier in frozen.ranking for item_id in tier) == sorted(labels)
-        stored.freeze_ranking(golden, frozen.ranking if is_whole else stored.rank_labels(golden, labels))
-    else:
-        stored.freeze_ranking(golden, stored.rank_labels(golden, labels))
+    ranking = frozen.ranking if frozen and frozen.ranks(golden, labels) else stored.rank_labels(golden, labels)
+    stored.freeze_ranking(golden, ranking)
     golden.accuracy = None if golden.cost is None else stored.pass_accuracy(golden)
     golden.approved_at, golden.approved_by = timezone.now(), user
     golden.save()
@@ -163,12 +119,8 @@ def revise(user: User, golden: Golden) -> Golden:
         labels = []
         for item_id, fields in items:
             # An item whose text has changed needs a new label.
-            label = (
-                earlier.get(item_id)
-                if _content(texts.get(item_id, {}), golden.dataset) == _content(fields, suite.dataset)
-                else None
-            )
-            label = label or Label(item_id=item_id, origin=Label.Origin.IMPORTED)
+            is_same = _content(texts.get(item_id, {}), golden.dataset) == _content(fields, suite.dataset)
+            label = (earlier.get(item_id) if is_same else None) or Label(item_id=item_id, origin=Label.Origin.IMPORTED)
             label.pk, label.golden, label.place = None, revised, (place := place + 1)
             label.fields = label.fields and {name: value for name, value in label.fields.items() if name in names}
             labels.append(label)
@@ -209,17 +161,6 @@ def while_draft(golden: Golden) -> Iterator[None]:
         if not Golden.objects.select_for_update().filter(id=golden.id, digest="").first():
             raise BadInput(f"{golden} is approved, so it never changes. Revise it to make a new version.")
         yield
-
-
-def _read(readers: dict[str, FieldReader], values: Fields, place: str) -> Fields:
-    fields = {}
-    for name, value in values.items():
-        try:
-            if as_text(value).strip():
-                fields[name] = readers[name].read(value)
-        except ValueError as error:
-            raise BadInput(f"{place}, {name}: {error}.") from None
-    return fields
 
 
 def _content(fields: Fields, dataset: Dataset) -> Fields:

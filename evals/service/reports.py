@@ -1,6 +1,7 @@
 """An evaluation for CI: a table for the log, JUnit for the test tab, and Markdown for a job's summary."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 from xml.etree import ElementTree
@@ -14,6 +15,7 @@ from evals.service.figures import figures_of, percent
 from evals.service.misses import Miss, explain, missed_cases
 from evals.service.shapes import notes_on
 from runs.money import readable
+from runs.refusal import Refusal
 from runs.templatetags.figures import cell
 
 MISSES_SHOWN = 15
@@ -35,38 +37,30 @@ def as_terminal_text(evaluation: Evaluation) -> str:
 
 
 def as_markdown(evaluation: Evaluation) -> str:
-    def escaped(text: str) -> str:
-        return MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
-
     def table(rows: Table) -> str:
-        lines = [" | ".join(map(escaped, row)) for row in rows]
+        lines = [" | ".join(map(_escaped, row)) for row in rows]
         return "\n".join(f"| {line} |" for line in [lines[0], " | ".join(["---"] * len(rows[0])), *lines[1:]])
 
-    heading = f"## {escaped(evaluation.suite.name)}: {evaluation.state}"
-    return "\n\n".join([heading, f"**{escaped(evaluation.sentence)}**", *_parts(evaluation, escaped, table)]) + "\n"
+    parts = _parts(evaluation, _escaped, table)
+    return _markdown(evaluation.suite.name, evaluation.state, evaluation.sentence, *parts)
 
 
 def as_junit(evaluation: Evaluation) -> str:
-    """One test for the verdict. A regression adds a failed test for each item that it names."""
-    name, state = evaluation.suite.name, evaluation.state
-    problem = {"pass": "", "regression": "failure"}.get(state, "error")
-    tests = [("verdict", problem, evaluation.sentence)]
-    if state == "regression":
-        misses = explain(evaluation, missed_cases(evaluation)[:ITEMS_IN_JUNIT])
-        new = (miss for miss in misses if miss.change in ("broke", "worse") or miss.cause == "reduce")
-        tests += [(f"item {miss.item_id}", "failure", f"{miss.cause}: {describe(miss)}") for miss in new]
-    outcomes = [outcome for _, outcome, _ in tests]
-    counts = {"tests": len(tests), "failures": outcomes.count("failure"), "errors": outcomes.count("error")}
-    totals = {"name": name, "time": f"{evaluation.pass_seconds:.3f}"} | {key: str(n) for key, n in counts.items()}
-    root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(root, "testsuite", totals)
-    for test, outcome, message in tests:
-        case = ElementTree.SubElement(suite, "testcase", classname=name, name=test)
-        if outcome:
-            ElementTree.SubElement(case, outcome, message=message).text = message
-    ElementTree.SubElement(suite, "system-out").text = as_terminal_text(evaluation)
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode"))
+    """One test for the verdict, and one for each item that got worse: failed in a regression, and else skipped."""
+    tests = [("verdict", {"pass": "", "regression": "failure"}.get(evaluation.state, "error"), evaluation.sentence)]
+    outcome = "failure" if evaluation.state == "regression" else "skipped"
+    for miss in explain(evaluation, missed_cases(evaluation)[:ITEMS_IN_JUNIT]):
+        if miss.change in ("broke", "worse") or miss.cause == "reduce":
+            tests.append((f"item {miss.item_id}", outcome, f"{miss.cause}: {describe(miss)}"))
+    return _junit(evaluation.suite.name, tests, evaluation.pass_seconds, as_terminal_text(evaluation))
+
+
+def refusal_as_markdown(name: str, refusal: Refusal) -> str:
+    return _markdown(name, "error", f"Could not evaluate: {refusal.detail}")
+
+
+def refusal_as_junit(name: str, refusal: Refusal) -> str:
+    return _junit(name, [("verdict", "error", f"Could not evaluate: {refusal.detail}")])
 
 
 def as_download(evaluation: Evaluation, name: str) -> HttpResponse:
@@ -86,6 +80,30 @@ def describe(miss: Miss) -> str:
     if miss.cause != "misscored":
         return "no answer"
     return "; ".join(f"{one.field} is {_short(one.got)}, should be {_short(one.expected)}" for one in miss.wrong)
+
+
+def _escaped(text: str) -> str:
+    return MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _markdown(name: str, state: str, sentence: str, *parts: str) -> str:
+    return "\n\n".join([f"## {_escaped(name)}: {state}", f"**{_escaped(sentence)}**", *parts]) + "\n"
+
+
+def _junit(name: str, tests: list[tuple[str, str, str]], seconds: float = 0, log: str = "") -> str:
+    """Each test is its name, its outcome and a message."""
+    seen = Counter(outcome for _, outcome, _ in tests)
+    counts = {"tests": len(tests), "failures": seen["failure"], "errors": seen["error"]}
+    totals = {"name": name, "time": f"{seconds:.3f}"} | {key: str(count) for key, count in counts.items()}
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals, skipped=str(seen["skipped"]))
+    for test, outcome, message in tests:
+        case = ElementTree.SubElement(suite, "testcase", classname=name, name=test)
+        if outcome:
+            ElementTree.SubElement(case, outcome, message=message).text = message
+    ElementTree.SubElement(suite, "system-out").text = log
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode"))
 
 
 def _parts(evaluation: Evaluation, text: Callable[[str], str], table: Callable[[Table], str]) -> list[str]:

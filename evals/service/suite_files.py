@@ -12,8 +12,8 @@ from django.core.files.uploadedfile import UploadedFile
 from pydantic import Field
 
 from evals.models import Golden, Suite
-from evals.service import goldens
-from evals.service.baseline_files import read_baseline, store_baseline
+from evals.service import goldens, label_tables
+from evals.service.baseline_files import BaselineFile, read_baseline, store_baseline
 from evals.service.slices import items_digest
 from evals.service.suites import save_suite
 from evals.specs import MAX_VARIANTS, Name, Settings, SuiteSpec, Variant
@@ -35,7 +35,7 @@ class SuiteFile(Settings):
     name: Name
     items: str
     golden: str
-    baseline: str = "baseline.json"
+    baseline: str | None = None
     recipe: str | dict[str, Any] | None = None
     spec: dict[str, Any] | None = None
     project: str | None = None
@@ -47,7 +47,7 @@ class SuiteFile(Settings):
 class Loaded:
     suite: Suite
     variants: list[Variant]
-    baseline_path: Path
+    baseline_path: Path | None
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,15 @@ class Folder:
 
 
 def load_suite(
-    user: User, path: Path, recipe: Path | None = None, use_baseline: bool = True, is_upload: bool = False
+    user: User, path: Path, recipe: Path | None = None, new_baseline: bool = False, is_upload: bool = False
 ) -> Loaded:
     """Without a baseline the golden is ranked by the recipe's reduce; with one, by the reduce that it froze."""
     require_member(user)
     file, folder = parse(SuiteFile, read_spec_file(path)), Folder(path.parent, is_upload)
-    baseline_path = folder / file.baseline
-    baseline = read_baseline(baseline_path) if use_baseline and baseline_path.exists() else None
+    if new_baseline and not file.baseline:
+        raise BadInput(f'{path.name} names no file to save a baseline in. Set its “baseline”, as to "baseline.json".')
+    baseline_path = folder / file.baseline if file.baseline else None
+    baseline = _baseline(baseline_path, is_upload) if baseline_path and not new_baseline else None
     spec = file.spec
     if file.project:
         is_folder = not is_upload and (folder / file.project).is_dir()
@@ -92,12 +94,14 @@ def load_suite(
     wanted = SuiteSpec(**settings, dataset=dataset.id, recipe=body, spec=spec)
     suite = save_suite(user, wanted, earlier or Suite(owner=user, from_file=True))
     try:
+        if baseline and baseline.suite != suite.name and baseline.golden.items_digest != suite.items_digest:
+            raise BadInput(f"{file.baseline} is the baseline of “{baseline.suite}”, a suite with other items.")
         golden = _golden(user, suite, folder.file(file.golden), baseline.golden if baseline else None)
     except BadInput:
         if not earlier:
             suite.delete()
         raise
-    suite.baseline = store_baseline(golden, baseline, baseline_path.name) if baseline else None
+    suite.baseline = store_baseline(golden, baseline, baseline_path.name) if baseline and baseline_path else None
     suite.save(update_fields=["baseline"])
     return Loaded(suite, [Variant(), *variants], baseline_path)
 
@@ -119,6 +123,17 @@ def load_uploaded_suite(user: User, suite_file: UploadedFile, others: Sequence[U
 
 def is_example(suite: Suite) -> bool:
     return suite.from_file and suite.name == read_spec_file(EXAMPLE / "suite.toml")["name"]
+
+
+def _baseline(path: Path, is_upload: bool) -> BaselineFile:
+    """A baseline that was mistyped or never committed would otherwise let every change pass."""
+    if not path.exists():
+        remedy = "Send it too" if is_upload else "Write it with --save-baseline and commit it"
+        raise BadInput(
+            f"The suite's baseline, {path}, is missing, so no fall could be seen. "
+            f"{remedy}, or take “baseline” out of the suite file to do without one."
+        )
+    return read_baseline(path)
 
 
 def _recipe(user: User, folder: Folder, recipe: str | dict[str, Any] | None) -> Any:
@@ -145,7 +160,7 @@ def _golden(user: User, suite: Suite, path: Path, frozen: goldens.Frozen | None)
     """Committing the file is its approval. A new version is kept only if something in it differs."""
     current, labels = suite.golden, import_paths(user, [path])
     try:
-        golden = goldens.import_labels(user, suite, labels, is_scratch=True)
+        golden = label_tables.import_labels(user, suite, labels, is_scratch=True)
     finally:
         labels.delete()
     # Otherwise, taking a field out of the recipe would take its test out too, and pass.

@@ -5,7 +5,9 @@ from typing import Any
 
 import orjson
 
+from evals.scoring.report import Fields
 from runs.llm.schemas import Schema
+from runs.refusal import BadInput
 from runs.sources.datasets import as_text
 
 YES_OR_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
@@ -65,3 +67,15 @@ class FieldReader:
             )
             raise ValueError(f"“{text[:60]}” is not {wanted}")
         return text if kinds or isinstance(value, str) else value
+
+
+def read_fields(readers: dict[str, FieldReader], values: Fields, place: str) -> Fields:
+    """An empty value is left out."""
+    fields = {}
+    for name, value in values.items():
+        try:
+            if as_text(value).strip():
+                fields[name] = readers[name].read(value)
+        except ValueError as error:
+            raise BadInput(f"{place}, {name}: {error}.") from None
+    return fields

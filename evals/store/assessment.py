@@ -7,7 +7,7 @@ from evals.scoring.causes import Diagnosis, diagnose
 from evals.scoring.report import Placed, Report, SequentialPass
 from evals.scoring.scorecard import Scorecard, score, score_sources
 from evals.scoring.trials import Attempt, Reference
-from evals.scoring.verdict import judge
+from evals.scoring.verdict import CannotEvaluate, judge
 from evals.store import loading
 from evals.store.bulk import insert_in_chunks
 from evals.subjects import subject_of
@@ -17,10 +17,6 @@ from runs.money import dollars
 
 MOST_MISSING = 0.5
 SCORED = ["verdict", "summary", "accuracy", "top_overlap", "misplaced", "pass_cost", "pass_seconds", "cost", "findings"]
-
-
-class CannotEvaluate(Exception):
-    """The swarm did not get its chance, so its answers say nothing of its quality."""
 
 
 def assess(run_id: str, plan: EvalPlan, number: int, pass_ids: list[str]) -> dict[str, str]:
@@ -62,20 +58,25 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
     if (card.metrics.missing_rate or 0) > MOST_MISSING:
         raise CannotEvaluate(f"most items never got an answer. {next((r.reason for r in passes if r.reason), '')}")
     before = None
-    if (baseline := evaluation.baseline) and baseline.is_scored:
+    if baseline := evaluation.baseline:
+        if not baseline.is_scored:
+            raise CannotEvaluate("the first variant, which the others are judged against, was not scored.")
         before = scored(loading.attempt_of_evaluation(reference, baseline))
         before.metrics.misplaced = baseline.misplaced if baseline.golden.sort == golden.sort else 0
         before.metrics.confusion = {}
 
     sequential = _sequential(golden)
     judgement, diagnosis = judge(card, before, plan.gates, sequential), diagnose(reference, card, before, top)
-    left_out = [f"{len(taught):,} of the items are among the recipe's examples, and were left out."] * bool(taught)
+    if taught:
+        judgement.notes.append(f"{len(taught):,} of the items are among the recipe's examples, and were left out.")
+    if (unlabelled := golden.dataset.count - golden.labels.count()) > 0:
+        judgement.notes.append(f"The golden has no label for {unlabelled:,} of the items, so they are not scored.")
     report = Report(
         verdict="regression" if judgement.reasons else "pass",
         summary=judgement.summary,
         top=top,
         reasons=judgement.reasons,
-        notes=judgement.notes + left_out,
+        notes=judgement.notes,
         look_at=diagnosis.look_at,
         metrics=card.metrics,
         baseline=before.metrics if before else None,

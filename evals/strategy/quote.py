@@ -21,6 +21,11 @@ def quote_evaluation(spec: EvalSpec, user: User, caps: Caps) -> Proposal:
     suite = find_suite(user, spec.suite)
     if (golden := suite.golden) is None:
         raise BadInput("This suite has no approved golden yet. Run a sequential pass or import labels, and approve it.")
+    if suite.min_top_overlap is not None and not golden.sort:
+        raise BadInput(
+            "The suite sets a floor on top-N overlap, but its golden has no ranking to check it by. "
+            "Label the fields that reduce sorts by, or take the floor away."
+        )
     subject, repeats = subject_of(suite.kind), spec.repeats or suite.repeats
     baseline = _scored(user, suite, spec.against) if spec.against else suite.baseline if spec.use_baseline else None
     passes = [] if spec.finished else [subject.swarm_pass(suite, variant, user, caps) for variant in spec.variants]

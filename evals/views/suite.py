@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from evals.access import may_curate, require_curator, visible_evaluations
 from evals.forms.launches import EvaluateForm, SequentialForm, SuiteLaunchForm
 from evals.forms.suite import SuiteForm
-from evals.service import goldens, suites
+from evals.service import goldens, label_tables, suites
 from evals.service.evaluations import evaluate, for_lists
 from evals.specs import EvalSpec
 from evals.views.common import button, find_suite
@@ -110,7 +110,7 @@ def import_labels(request: SignedIn, suite_id: str) -> HttpResponse:
         raise BadInput("Choose a file of labels.")
     labels = import_files(request.user, request.FILES.getlist("labels"))
     try:
-        return redirect(goldens.import_labels(request.user, suite, labels, is_scratch=True))
+        return redirect(label_tables.import_labels(request.user, suite, labels, is_scratch=True))
     finally:
         labels.delete()
 

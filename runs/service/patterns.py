@@ -53,7 +53,9 @@ class RoleYield(BaseModel):
 
 
 def find_patterns(user: User, project: str = "") -> QuerySet[Pattern]:
-    return visible_by_job(user, Pattern.objects.filter(_in_project(user, project)), "job_id")
+    """Of real work only: an evaluation's repeats would outweigh it."""
+    jobs = Run.objects.filter(kind="roles").values("id")
+    return visible_by_job(user, Pattern.objects.filter(_in_project(user, project), job_id__in=jobs), "job_id")
 
 
 def find_lessons(user: User, project: str = "") -> QuerySet[Lesson]:

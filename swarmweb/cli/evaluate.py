@@ -1,5 +1,6 @@
 import shutil
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def evaluate(
 
     try:
         user = first_admin()
-        loaded = load_suite(user, suite_file, recipe, use_baseline=not save_baseline)
+        loaded = load_suite(user, suite_file, recipe, new_baseline=save_baseline)
         variants = [*loaded.variants, *({"model": name} for name in model or ())]
         spec = parse(EvalSpec, {"suite": loaded.suite.id, "variants": variants, "cap_usd": cap})
         evaluation = Evaluation.objects.get(id=launch_and_follow(spec).id)
@@ -44,12 +45,17 @@ def evaluate(
             _write(junit, reports.as_junit(evaluation))
         if markdown:
             _write(markdown, reports.as_markdown(evaluation))
-        if save_baseline and evaluation.is_scored:
+        if not loaded.baseline_path:
+            say("The suite file names no baseline, so no fall in accuracy can fail it.", err=True)
+        elif save_baseline and evaluation.is_scored:
             _write(loaded.baseline_path, "".join(baseline_lines(evaluations.accept(user, evaluation))))
             say(f"Saved the baseline in {loaded.baseline_path}. Commit it beside the suite.", err=True)
-        elif not save_baseline and not loaded.suite.baseline:
-            say(f"There is no {loaded.baseline_path}, so no fall can be seen. Write it with --save-baseline.", err=True)
-    except Refusal:
+    except Refusal as refusal:
+        # An earlier build's reports must not stand for this one's.
+        for path, text in ((junit, reports.refusal_as_junit), (markdown, reports.refusal_as_markdown)):
+            if path:
+                with suppress(Refusal):
+                    _write(path, text(suite_file.name, refusal))
         raise
     except Exception:
         # Python's own exit code for a crash is 1, which a build would read as a regression.

@@ -1,11 +1,16 @@
 import json
 from xml.etree import ElementTree
 
+import pytest
+
+from runs.refusal import Refusal
+from swarmweb.cli.evaluate import evaluate
 from tests.messages_server import Fault
 from tests.support.installation import Installation
 from tests.support.maps import FIVE_TICKETS, MODEL_RECIPE, RULES_RECIPE
 
 SUITE = 'name = "triage"\nitems = "tickets.csv"\nrecipe = "triage.json"\ngolden = "golden.csv"\ntop = 3\n'
+SUITE += 'baseline = "baseline.json"\n'
 
 
 def write_suite(folder, recipe):
@@ -29,6 +34,17 @@ def test_a_pass_exits_0_and_a_reversed_sort_exits_1_on_a_bare_checkout(installat
     assert {miss["cause"] for miss in evaluation["misses"]} == {"reduce"}
     assert "reduce" in ElementTree.parse(tmp_path / "out/junit.xml").find(".//failure").get("message")
     assert (tmp_path / "summary.md").read_text().startswith("## triage: regression")
+
+
+def test_a_missing_baseline_is_refused_before_any_call_and_replaces_old_reports(admin, provider, tmp_path):
+    junit, markdown = tmp_path / "junit.xml", tmp_path / "summary.md"
+    junit.write_text("An earlier pass")
+    with pytest.raises(Refusal, match="--save-baseline"):
+        evaluate(write_suite(tmp_path, MODEL_RECIPE), junit=junit, markdown=markdown)
+
+    assert provider.requests == []
+    assert "is missing" in ElementTree.parse(junit).find(".//error").get("message")
+    assert markdown.read_text().startswith("## suite.toml: error")
 
 
 def test_a_provider_that_is_down_exits_2_and_saves_no_baseline(provider, installation, tmp_path):

@@ -10,6 +10,7 @@ from tests.support.suites import approve, causes, change, evaluate, make_suite, 
 TICKETS = "id,text\na,Fire\nb,An invoice\nc,A typo\nd,A refund\ne,API 500\n"
 LABELS = "id,sev\na,3\nb,2\nc,1\nd,2\ne,3\n"
 BLIND = RULES_RECIPE | {"rules": [{"match": "fire", "set": {"sev": 3}}, *RULES_RECIPE["rules"][1:]]}
+UNRANKED = RULES_RECIPE | {"reduce": {"buckets": ["sev"]}}
 
 
 def test_repeats_reuse_nothing_and_each_miss_has_its_cause_and_span(api, provider, worker):
@@ -67,6 +68,24 @@ def test_a_provider_that_fails_is_an_error_and_resuming_scores_it(api, provider,
     assert api.get(f"/evaluations/{evaluation['id']}")["verdict"] == "pass"
 
 
+def test_a_baseline_of_other_items_is_an_error_until_a_new_one_is_made(api, pages, worker):
+    suite = make_suite(api, recipe=RULES_RECIPE, items=TICKETS, labels=LABELS)
+    set_baseline(api, suite)
+    change(api, suite, dataset=api.upload("id,text\nx,Fire\ny,A typo\n"))
+    approve(api, api.post(f"/suites/{suite['id']}/goldens", {"labels": api.upload("id,sev\nx,3\n")}))
+    evaluation = evaluate(api, suite)
+    assert evaluation["verdict"] == "error" and "shares no labelled item" in evaluation["summary"]
+
+    sent = pages.post(f"/evals/suites/{suite['id']}/evaluate/", {"afresh": "on", "launch": ""})
+    evaluation = api.get(f"/evaluations/{api.wait({'id': sent.url.split('/')[-2]})['id']}")
+    assert evaluation["verdict"] == "pass" and "no label for 1 of the items" in evaluation["notes"][0]
+
+
+def test_a_floor_that_cannot_be_checked_is_refused(api, worker):
+    suite = make_suite(api, recipe=None, items=TICKETS, labels=LABELS, spec={"recipe": UNRANKED}, min_top_overlap=0.8)
+    assert "no ranking" in api.refusal(f"/suites/{suite['id']}/evaluations", {})["detail"]
+
+
 def test_several_models_in_one_launch_name_the_cheapest_that_passes(api, provider, worker):
     provider.script = lambda request: {"sev": 1} if "haiku" in request.model else rate_by_number(request)
     suite = make_suite(api, recipe=MODEL_RECIPE | {"model": "claude-opus-5-6"})
@@ -89,6 +108,7 @@ def test_review_and_the_warning_before_a_large_run(api, worker):
     assert "has changed since" in api.post("/quotes", large)["advice"][0]["text"]
 
     bad = evaluate(api, suite)
+    assert evaluate(api, suite, use_baseline=False)["verdict"] == "pass"
     assert [one["id"] for one in api.all("/evaluations", open_regressions=True)] == [bad["id"]]
     assert [api.post("/quotes", spec)["advice"][0]["warning"] for spec in (large, small)] == [True, False]
     assert "Say why" in api.refusal(f"/evaluations/{bad['id']}/dismiss", {"note": " "})["detail"]

@@ -76,6 +76,7 @@ def test_a_role_swarm_beside_a_single_agent_learns_nothing(api, admin, provider,
     assert (evaluation["metrics"]["accuracy"], evaluation["metrics"]["citations_passed"]) == ({"files": 0.5}, 0.5)
     assert evaluation["cheapest_passing"] == evaluation["variants"][1]["id"]
     assert not roles.asked(provider, "learning") and not Lesson.objects.exists()
+    assert api.all("/patterns") == []
 
 
 @pytest.mark.parametrize("spec", [RESEARCH, {"kind": "roles", "depth": 2}, {"kind": "agent", "agent": "planner"}])

@@ -23,6 +23,7 @@ def edit(path, old, new):
     [
         ("suite.toml", "top =", "tops =", "tops: Extra inputs"),
         ("suite.toml", "tickets.csv", "gone.csv", "Cannot read"),
+        ("suite.toml", "baseline.json", "basline.json", "basline.json, is missing"),
         ("recipe.toml", "properties.team", "properties.group", "scored on “team”"),
         ("baseline.json", '"answers"', '<<<<<<< HEAD "answers"', "baseline.json is not a baseline"),
         ("golden.csv", "T-02,2", "T-02,two", "item “T-02”, severity"),
@@ -31,6 +32,21 @@ def edit(path, old, new):
 def test_files_that_cannot_be_evaluated_are_refused_with_the_cause(admin, folder, name, old, new, cause):
     edit(folder / name, old, new)
     with pytest.raises(BadInput, match=cause):
+        load_suite(admin, folder / "suite.toml")
+
+
+def test_a_baseline_is_saved_only_where_the_suite_file_says(admin, folder):
+    edit(folder / "suite.toml", 'baseline = "baseline.json"', "")
+    assert load_suite(admin, folder / "suite.toml").suite.baseline is None
+    with pytest.raises(BadInput, match="names no file"):
+        load_suite(admin, folder / "suite.toml", new_baseline=True)
+
+
+def test_a_renamed_suite_keeps_its_baseline_and_another_suite_cannot_use_it(admin, folder):
+    edit(folder / "suite.toml", "Example:", "Renamed:")
+    assert load_suite(admin, folder / "suite.toml").suite.baseline
+    edit(folder / "suite.toml", "top =", "size = 20\ntop =")
+    with pytest.raises(BadInput, match="a suite with other items"):
         load_suite(admin, folder / "suite.toml")
 
 
@@ -46,4 +62,4 @@ def test_the_baselines_ranking_outlives_a_fault_in_reduce_itself(admin, member, 
     rank = maps.rank
     monkeypatch.setattr(maps, "rank", lambda *given: rank(*given)[::-1])
     assert frozen_ranking(load_suite(member, folder / "suite.toml").suite.golden) == right
-    assert frozen_ranking(load_suite(member, folder / "suite.toml", use_baseline=False).suite.golden) != right
+    assert frozen_ranking(load_suite(member, folder / "suite.toml", new_baseline=True).suite.golden) != right

@@ -7,6 +7,7 @@ from benchmarks.verdict_simulation import SCENARIOS, judgements, share_failing
 from evals.scoring.checks import same
 from evals.scoring.report import Gates, SequentialPass, Try
 from evals.scoring.scorecard import score
+from evals.scoring.significance import always_failing
 from evals.scoring.trials import Attempt, Reference, Trial
 from evals.scoring.verdict import judge
 
@@ -42,17 +43,36 @@ def test_any_net_loss_counts_for_a_deterministic_worker():
     assert "deterministic" in verdict(card(500, {100, 200}, deterministic=True), before).reasons[0]
     traded = verdict(card(500, {200}, deterministic=True), before)
     assert not traded.reasons
-    assert "1 item went from always right to always wrong" in traded.summary
+    assert "1 item (200) went from always right to always wrong" in traded.summary
     assert not verdict(card(500, {100, 200}), card(500, {100})).reasons
 
 
 def test_one_item_that_always_fails_does_not_hide_in_the_mean():
-    before = card(500, (), (), ())
-    assert verdict(card(500, {99}, {99}, {99}), before).reasons == ["1 item went from always right to always wrong"]
-    # Among items that waver, one clean split is to be expected. It is named, and fails nothing.
+    broke = "1 item (99) went from always right to always wrong"
+    # A steady worker has no noise to blame, even if other items got better.
+    assert verdict(card(500, {99}, {99}), card(500, {50, 51}, {50, 51})).reasons == [broke]
+    # Among items that waver, three repeats can split cleanly by chance. It is named, and fails nothing.
     noisy = verdict(card(500, {99, 20, 21}, {99, 22}, {99, 23}), card(500, {30, 31}, {32, 33}, {34}))
     assert not noisy.reasons
-    assert "always wrong" in noisy.summary
+    assert broke in noisy.summary and "Six repeats" in noisy.notes[0]
+
+
+def test_six_repeats_find_one_broken_item_among_500_noisy_ones():
+    random = np.random.default_rng(4)
+
+    def noisy(*broken):
+        return card(500, *({*np.flatnonzero(random.random(500) < 0.15).tolist(), *broken} for _ in range(6)))
+
+    before = noisy()
+    steady = int(np.flatnonzero(before.passed.all(axis=0))[-1])
+    assert verdict(noisy(steady), before).reasons == [f"1 item ({steady}) went from always right to always wrong"]
+    assert not verdict(noisy(), before).reasons
+
+
+def test_the_chance_of_a_clean_split_by_counting():
+    """Two items failed in 2 of 4 tries. Each has 6 ways to do so, and 11 of the 36 have a clean split."""
+    before, after = np.array([[1, 0, 0], [1, 1, 1]], bool), np.array([[0, 0, 1], [0, 1, 1]], bool)
+    assert always_failing(before, after) == pytest.approx(11 / 36)
 
 
 def test_a_small_slice_is_said_to_be_too_small():

@@ -52,7 +52,7 @@ def _quality(now: Metrics, before: Metrics, changes: dict[str, Change]) -> Itera
     if now.citations_passed is not None:
         yield _share("Citations that passed", now.citations_passed, before.citations_passed, spans["citations_passed"])
     if now.dropped_rate is not None and now.missing_rate is not None:
-        yield _share("Dropped", now.dropped_rate, before.dropped_rate, spans["dropped_rate"], -1, "No valid answer")
+        yield _share("Dropped", now.dropped_rate, before.dropped_rate, spans["dropped_rate"], -1, "Failed the schema")
         yield _share("Missing", now.missing_rate, before.missing_rate, spans["missing_rate"], -1, "No answer at all")
 
 

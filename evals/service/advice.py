@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 
 from evals.access import visible_evaluations
+from evals.service.evaluations import UNCHECKED_PASS
 from evals.subjects.maps import Maps
 from runs.service.quotes import Advice
 from runs.strategies.map_reduce.plan import MapPlan
@@ -15,7 +16,7 @@ def latest_verdict(user: User, proposal: Proposal) -> list[Advice]:
     if not isinstance(plan := proposal.plan, MapPlan):
         return []
     scored = visible_evaluations(user).filter(verdict__in=["pass", "regression"], is_comparison=False)
-    scored = scored.defer("findings", "setup")
+    scored = scored.exclude(UNCHECKED_PASS).defer("findings", "setup")
     latest = scored.filter(recipe_digest=Maps().setup(plan).recipe_digest).first()
     if latest is None:
         earlier = scored.filter(recipe_name=plan.recipe_name).first() if plan.recipe_name else None

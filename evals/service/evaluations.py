@@ -13,6 +13,8 @@ from runs.refusal import BadInput
 from runs.service.launching import launch
 
 MAX_NOTE_LENGTH = 2000
+# A pass that left its suite's baseline out says nothing of a regression.
+UNCHECKED_PASS = Q(verdict="pass", review="", baseline=None, suite__baseline__isnull=False)
 
 
 def evaluate(user: User, spec: EvalSpec, key: str = "") -> Evaluation:
@@ -34,8 +36,7 @@ def own_history(evaluations: QuerySet[Evaluation]) -> QuerySet[Evaluation]:
 def open_regressions(user: User) -> QuerySet[Evaluation]:
     """One stays open until someone reviews it, or until its suite passes again."""
     later = own_history(Evaluation.objects.filter(suite=OuterRef("suite"), created_at__gt=OuterRef("created_at")))
-    judged = Q(baseline__isnull=False) | Q(suite__baseline=None)  # Leaving the baseline out settles nothing.
-    settled = Exists(later.filter(judged, verdict="pass")) | Exists(later.filter(review="accepted"))
+    settled = Exists(later.filter(verdict="pass").exclude(UNCHECKED_PASS)) | Exists(later.filter(review="accepted"))
     return own_history(visible_evaluations(user)).filter(~settled, verdict="regression", review="")
 
 

@@ -1,4 +1,4 @@
-"""The one agent loop. Its only state is the message list, which grows and is never rewritten."""
+"""The one agent loop. Its only state is the message list, in which each reply stays as it came."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +8,7 @@ from runs.agents.tools import answer_calls
 from runs.engine.context import Context
 from runs.engine.outcomes import OutOfMoney, RunStopped
 from runs.llm.prompt import Message, prompt_text, user
-from runs.llm.reply import Reply
+from runs.llm.reply import Reply, closed
 from runs.llm.schemas import UNUSABLE_STOPS, InvalidReply
 from runs.models.fields import to_json
 
@@ -70,7 +70,7 @@ async def _next_reply(
             return await ctx.call(key, prompt, messages, agent.last_turn_hold(size)), key, ""
         except OutOfMoney:
             short_of, key = "money", f"{key}, last"
-    messages.append(user(LAST_TURN.format(why=SHORT_OF[short_of])))
+    _interject(messages, LAST_TURN.format(why=SHORT_OF[short_of]))
     return await ctx.call(key, prompt, messages, tools_off=True), key, short_of
 
 
@@ -96,7 +96,7 @@ async def _settle_on_answer(
         if retry == agent.output_retries or reply.stop_reason in ("refusal", "model_context_window_exceeded"):
             break
         ctx.note(f"{keys[-1]} sent back", {"kind": "output_retry", "errors": problem}, request=problem)
-        messages.append(user(RETRY.format(problem=problem.rstrip(".")) + hint))
+        _interject(messages, RETRY.format(problem=problem.rstrip(".")) + hint)
         keys.append(f"{key}, retry {retry + 1}")
         try:
             reply = await ctx.call(keys[-1], agent.prompt, messages, tools_off=True)
@@ -107,6 +107,11 @@ async def _settle_on_answer(
     if flawed:
         return replace(flawed, keys=tuple(keys))
     raise RunStopped(f"No usable answer: {problem}.", discard=tuple(keys))
+
+
+def _interject(messages: list[Message], text: str) -> None:
+    """The last reply may have paused in mid-search, and will now not be continued."""
+    messages[-1:] = [closed(messages[-1]), user(text)]
 
 
 def _read(agent: Agent, reply: Reply) -> Any:

@@ -53,4 +53,16 @@ class Reply(BaseModel):
     def as_message(self) -> Message:
         """The reply as the next request's history. The API rejects empty text and empty turns."""
         content = [block for block in self.content if block.get("type") != "text" or str(block.get("text", "")).strip()]
-        return {"role": "assistant", "content": content or "(no reply)"}
+        message = {"role": "assistant", "content": content or "(no reply)"}
+        return message if self.stop_reason in ("pause_turn", "tool_use") else closed(message)
+
+
+def closed(message: Message) -> Message:
+    """A turn that a user's message may follow. The API rejects one that ends in thinking, or in mid-search."""
+    if message["role"] != "assistant" or isinstance(message["content"], str):
+        return message
+    answered = {block.get("tool_use_id") for block in message["content"]}
+    content = [b for b in message["content"] if b.get("type") != "server_tool_use" or b.get("id") in answered]
+    if not content or content[-1].get("type") in ("thinking", "redacted_thinking"):
+        content.append({"type": "text", "text": "(no reply)"})
+    return message | {"content": content}

@@ -99,6 +99,18 @@ def test_a_paused_turn_is_continued(talk, provider):
     assert provider.requests[1].messages[-1]["role"] == "assistant"
 
 
+def test_a_last_turn_can_follow_a_search_that_was_paused(talk, provider):
+    search = {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}
+    provider.faults = [Say(blocks=[search], stop_reason="pause_turn")]
+    assert talk(max_turns=2)["output"]["short_of"] == "turns"
+
+
+def test_a_reply_that_was_all_thinking_gets_its_retry(talk, provider):
+    provider.faults = [Say(stop_reason="max_tokens")]
+    assert talk()["output"]["answer"] == {"sev": 1}
+    assert [block["type"] for block in provider.requests[1].messages[1]["content"]] == ["thinking", "text"]
+
+
 def test_a_breach_gets_its_retry_and_is_then_reported(talk, provider):
     async def too_mild(answer):
         return "It is too mild."

@@ -62,6 +62,9 @@ def _check_messages(body):
         require(all(b["type"] == "tool_result" for b in blocks[: len(answers)]), "tool_result blocks must come first")
         unanswered = [block["id"] for block in blocks if block["type"] == "tool_use"]
         require(not unanswered or not thinks(body) or blocks[0]["type"] == "thinking", "A thinking block was dropped")
+        require(blocks[-1]["type"] != "thinking", f"messages.{index}: the final block cannot be thinking")
+        interrupted = index and message["role"] == "user" and blocks_of(messages[index - 1])[-1]["type"]
+        require(interrupted != "server_tool_use", f"messages.{index - 1}: a server_tool_use has no result")
         for block in blocks:
             require(block["type"] != "text" or block["text"].strip(), f"messages.{index}: text must not be blank")
     # The last signature covers every message before it, earlier thinking included.

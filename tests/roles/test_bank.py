@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.models import Lesson, Pattern, Run
+from runs.refusal import Refusal
 from runs.service.upkeep.deletion import delete_job
 from tests.messages_server import Fault
 from tests.support.people import api_of, pages_of, restrict
@@ -10,6 +11,7 @@ from tests.support.projects import make_project
 from tests.support.roles import FILES, LESSON, TASK, asked, play_roles, role_of, roles_spec
 
 SIMILAR = "Which database query caching suits our billing service?"
+PARAPHRASE = "What is the best way to avoid repeating slow SQL lookups for billing?"
 
 
 @pytest.fixture
@@ -40,6 +42,32 @@ def test_only_a_similar_task_of_the_same_project_gets_the_lesson(admin, first, r
     assert recalls(task=TASK, project="other") == []
     assert recalls(task=TASK, project=None) == []
     assert recalls(learn=False) == []
+
+
+def test_a_paraphrase_gets_the_lesson_if_the_embedding_model_is_at_hand(first, recalls, embedding_model, monkeypatch):
+    def absent(texts):
+        raise Refusal("no_model", "It could not be downloaded.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("runs.sources.text_vectors.embed", absent)
+        assert recalls(task=PARAPHRASE) == []
+    assert recalls(task=PARAPHRASE) == [LESSON]
+
+
+def test_lessons_for_absent_roles_crowd_out_no_others(first, recalls):
+    [row] = Lesson.objects.values()
+    Lesson.objects.bulk_create(Lesson(**row | {"id": None, "role": "critic", "text": text}) for text in "abcde")
+    assert recalls() == [LESSON]
+
+
+def test_what_a_resume_pays_to_learn_is_kept(api, provider, worker):
+    provider.script = lambda request: Fault(400) if role_of(request) == "explorer" else play_roles(request)
+    run = api.run(roles_spec())
+    provider.script = lambda r: (
+        {"lessons": [{"role": "all", "text": "New."}]} if role_of(r) == "learning" else play_roles(r)
+    )
+    api.resume(run)
+    assert [lesson.text for lesson in Lesson.objects.all()] == ["New.", LESSON]
 
 
 def test_a_lesson_can_be_edited_and_switched_off(api, pages, member, first, recalls):

@@ -58,6 +58,29 @@ def test_only_checked_citations_reach_the_report(api, admin, provider):
     assert "The quote is not in cache.py" in asked(provider, "explorer")[1].last
 
 
+def test_a_dispute_that_the_synthesis_passes_over_is_listed_as_open(api, provider):
+    provider.script = lambda r: play_roles(r) | ({"contradictions": []} if role_of(r) == "synthesizer" else {})
+    output = api.run(roles_spec(roles=["explorer", "verifier", "critic"]))["output"]
+
+    [found] = output["contradictions"]
+    assert ([side["role"] for side in found["sides"]], found["resolved"]) == (["explorer", "verifier", "critic"], False)
+    assert "Verifier: It is an hour." in output["answer"]
+
+
+def test_the_prose_points_only_to_what_was_checked(api, admin, provider):
+    make_project(admin, FILES)
+    changes = {
+        "explorer": {"summary": "See made_up.py:7."},
+        "synthesizer": {"answer": "In [2024], cache.py:1 and cache.py:40 said so [1, 2].", "gaps": ["As in [7]."]},
+    }
+    provider.script = lambda request: play_roles(request) | changes.get(role_of(request), {})
+    output = api.run(roles_spec(project="demo"))["output"]
+
+    assert output["answer"].startswith("In [2024], cache.py:1 and […] said so [1][2].")
+    assert (output["gaps"], [claim["used"] for claim in output["claims"]]) == (["As in [unsupported]."], [True, True])
+    assert "made_up.py" not in asked(provider, "synthesizer")[0].first
+
+
 def test_a_failed_role_gives_a_partial_report_and_a_resume_completes_it(api, provider):
     provider.script = failing("explorer")
     run = api.run(roles_spec())
@@ -68,6 +91,25 @@ def test_a_failed_role_gives_a_partial_report_and_a_resume_completes_it(api, pro
     run = api.resume(run)
     assert (run["partial"], len(run["output"]["claims"]), asked(provider, "depth_analyst")) == (False, 4, [])
     assert Pattern.objects.get(role="explorer").outcome == "done"
+
+
+@pytest.mark.parametrize(
+    ("failed", "redone"),
+    [
+        ("explorer", ["explorer", "verifier", "synthesizer", "learning"]),
+        ("verifier", ["verifier", "synthesizer", "learning"]),
+        ("synthesizer", ["synthesizer", "learning"]),
+    ],
+)
+def test_a_resume_redoes_the_failed_stage_and_those_that_read_it(api, provider, failed, redone):
+    provider.script = failing(failed)
+    run = api.run(roles_spec(roles=["explorer", "depth_analyst", "verifier"]))
+    provider.script, provider.requests = play_roles, []
+    run = api.resume(run)
+
+    assert (run["partial"], len(run["output"]["claims"])) == (False, 6)
+    assert list(map(role_of, provider.requests)) == redone
+    assert nanos(run["cost_usd"]) == provider.bill
 
 
 def test_a_role_that_spends_its_share_leaves_the_others_theirs(api, admin, provider):
@@ -90,6 +132,10 @@ def test_a_role_that_spends_its_share_leaves_the_others_theirs(api, admin, provi
     explorer = api.children(run)[0]
     assert nanos(explorer["cost_usd"]) <= nanos(explorer["cap_usd"])
     assert provider.bill <= nanos(least)
+
+    provider.script, provider.requests = play_roles, []
+    assert not api.resume(run, cap_usd="1")["partial"]
+    assert {role_of(request) for request in provider.requests} == {"explorer", "synthesizer", "learning"}
 
 
 def test_without_a_synthesis_the_findings_and_disputes_are_still_reported(api, provider):

@@ -1,19 +1,25 @@
 import pytest
+from anthropic.types import ContentBlock, WebFetchTool20260318Param, WebSearchTool20260318Param
+from pydantic import TypeAdapter
 
-from runs.agents.web import keep_links
+from runs.agents.web import TOOLS, keep_links
 from tests.messages_server import Say
 from tests.support.api import nanos
 from tests.support.projects import make_project
 from tests.support.roles import FILES, LESSON, asked, play_roles, role_of, roles_spec
 
 FOUND, FETCHED, MADE_UP = "https://example.org/a_(b)", "https://example.org/page", "https://example.com/made-up"
+HIT = {"type": "web_search_result", "url": FOUND, "title": "A", "encrypted_content": "x"}
+DOCUMENT = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "A page."}}
+PAGE = {"type": "web_fetch_result", "url": FETCHED, "content": DOCUMENT}
+NO_PAGE = {"type": "web_fetch_tool_result_error", "error_code": "url_not_accessible"}
 SEARCHED = [
     {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {"query": "caching"}},
-    {"type": "web_search_tool_result", "tool_use_id": "s1", "content": [{"type": "web_search_result", "url": FOUND}]},
+    {"type": "web_search_tool_result", "tool_use_id": "s1", "content": [HIT]},
     {"type": "server_tool_use", "id": "s2", "name": "web_fetch", "input": {"url": FETCHED}},
-    {"type": "web_fetch_tool_result", "tool_use_id": "s2", "content": {"type": "web_fetch_result", "url": FETCHED}},
+    {"type": "web_fetch_tool_result", "tool_use_id": "s2", "content": PAGE},
     {"type": "server_tool_use", "id": "s3", "name": "web_fetch", "input": {"url": MADE_UP}},
-    {"type": "web_fetch_tool_result", "tool_use_id": "s3", "content": {"error_code": "url_not_accessible"}},
+    {"type": "web_fetch_tool_result", "tool_use_id": "s3", "content": NO_PAGE},
 ]
 
 
@@ -27,6 +33,12 @@ def browsing(request, tokens=150_000):
     if role_of(request) == "synthesizer":
         return play_roles(request) | {"answer": f"See [this]({FOUND}) and [that]({MADE_UP})."}
     return play_roles(request)
+
+
+def test_the_tools_and_the_scripted_results_have_the_sdks_shapes():
+    for tool, shape in zip(TOOLS, (WebSearchTool20260318Param, WebFetchTool20260318Param), strict=True):
+        assert TypeAdapter(list[shape], config={"arbitrary_types_allowed": True}).validate_python([tool]) == [tool]
+    assert len(TypeAdapter(list[ContentBlock]).validate_python(SEARCHED)) == len(SEARCHED)
 
 
 def test_the_web_is_off_until_an_admin_allows_it(api, provider):

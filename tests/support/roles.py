@@ -8,6 +8,7 @@ CITATION = {"path": "cache.py", "start_line": 1, "end_line": 1, "quote": "TIMEOU
 FILES = {"cache.py": "TIMEOUT = 60\n"}
 CONTRADICTION = {
     "topic": "The timeout",
+    "disputed_claims": [1],
     "sides": [{"role": "explorer", "position": "A minute."}, {"role": "verifier", "position": "An hour."}],
     "resolved": False,
     "resolution": "Nobody measured it.",

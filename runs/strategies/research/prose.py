@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runs.sources.citations import Citation
-from runs.sources.manifest import COMMIT, ISSUE
+from runs.sources.line_references import REMOVED, without_unchecked_lines
 
 Words = tuple[str, ...]
 
@@ -13,12 +13,6 @@ WORD = re.compile(r"\w+")
 # Fewer words than this in a row could be a coincidence, or a name.
 COPIED_WORDS = 8
 COPIED_LINE_CHARACTERS = 16
-REMOVED = "[…]"
-LINE_REFERENCE = re.compile(
-    r"(?<![\w/.:@-])(?P<path>[\w./-]{1,200}\.[A-Za-z]\w{0,9})`?(?::|#L|,? \(?lines? )"
-    r"(?P<start>\d{1,9})(?:[-–]L?(?P<end>\d{1,9}))?"
-)
-DOCUMENT_REFERENCE = re.compile(rf"\b(?:{COMMIT}[0-9a-f]{{7,64}}|{ISSUE}\d+)\b")
 CODE_OR_MARK = re.compile(r"(```.*?```|`[^`\n]*`)|(?:^|\s)(?:\[\^?\d+(?:[,–-] ?\d+)*\])+", re.DOTALL)
 
 
@@ -64,30 +58,7 @@ def _runs_of(words: list[str], length: int) -> Iterator[Words]:
 
 def without_unchecked_references(prose: str, checked: Sequence[Citation]) -> str:
     """A “[3]”, a “file.py:12” or an “issue:7” that a model types would pass for a citation."""
-
-    def keep_if_checked(match: re.Match[str]) -> str:
-        start, end = int(match["start"]), int(match["end"] or match["start"])
-        holds = any(
-            match[0] in citation.quote
-            or (
-                f"/{citation.path}".endswith(f"/{match['path']}")
-                and citation.start_line <= start <= end <= citation.end_line
-            )
-            for citation in checked
-        )
-        return match[0] if holds else REMOVED + "`" * match[0].count("`")
-
-    def keep_if_cited(match: re.Match[str]) -> str:
-        holds = any(_is_named(citation.path, match[0]) or match[0] in citation.quote for citation in checked)
-        return match[0] if holds else REMOVED
-
-    prose = CODE_OR_MARK.sub(lambda match: match[1] or "", prose)
-    return DOCUMENT_REFERENCE.sub(keep_if_cited, LINE_REFERENCE.sub(keep_if_checked, prose)).strip()
-
-
-def _is_named(path: str, name: str) -> bool:
-    """A commit's id may be written longer or shorter."""
-    return path == name or (path.startswith(COMMIT) and (path.startswith(name) or name.startswith(path)))
+    return without_unchecked_lines(CODE_OR_MARK.sub(lambda match: match[1] or "", prose), checked).strip()
 
 
 def word_count(texts: Iterable[str]) -> int:

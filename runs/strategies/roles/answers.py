@@ -30,6 +30,7 @@ class Side(BaseModel):
 
 class Contradiction(BaseModel):
     topic: str
+    disputed_claims: list[int] = Field(description="The numbers of the disputed claims that this deals with.")
     sides: list[Side]
     resolved: bool
     resolution: str = Field(description="How it was settled, or what would settle it.")

@@ -1,17 +1,21 @@
 """The pattern bank's rows: what a study leaves there, and what a later one recalls."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
+
+from django.db.models import QuerySet
 
 from runs.engine.children import storable
 from runs.models import Lesson, Pattern, Run, Status
 from runs.models.access import usable_by_job
 from runs.models.run import root_of, subtree
 from runs.strategies.roles.dossier import Part
-from runs.strategies.roles.similarity import ALIKE, likeness, terms_of
+from runs.strategies.roles.similarity import ALIKE, likeness, paraphrases, terms_of
 
 RECALLED = 5
 SEARCHED = 20_000
+SEARCHED_BY_MEANING = 1000
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,13 @@ class Bank:
     project_id: str
     task: str
 
-    def recall(self) -> list[dict[str, Any]]:
-        """The lessons of the most similar tasks, from this project only."""
-        lessons = Lesson.objects.filter(project_id=self.project_id, enabled=True)
+    def recall(self, roles: list[str]) -> list[dict[str, Any]]:
+        """The lessons for these roles from the most similar tasks, of this project only."""
+        lessons = Lesson.objects.filter(project_id=self.project_id, enabled=True, role__in=["", *roles])
         lessons = usable_by_job(self.study_id, lessons, "job_id")
-        wanted = terms_of(self.task)
-        rows = lessons.values_list("id", "terms")[:SEARCHED]
-        scores = sorted(((likeness(wanted, set(terms.split())), number) for number, terms in rows), reverse=True)
-        alike = [number for score, number in scores[: 10 * RECALLED] if score >= ALIKE]
+        alike = self._by_words(lessons)
+        if len(alike) < RECALLED:
+            alike += self._by_meaning(lessons.exclude(id__in=alike))
         found = {row["id"]: row for row in lessons.filter(id__in=alike).values("id", "role", "text", "study_id")}
         distinct: dict[tuple[str, str], dict[str, Any]] = {}
         for lesson in filter(None, map(found.get, alike)):
@@ -60,6 +63,18 @@ class Bank:
             same = Lesson.objects.filter(project_id=self.project_id, **advice).values_list("terms", flat=True)
             if all(likeness(terms, set(known.split())) < ALIKE for known in same):
                 Lesson.objects.create(**advice, **shared)
+
+    def _by_words(self, lessons: QuerySet[Lesson]) -> list[int]:
+        wanted = terms_of(self.task)
+        rows = lessons.values_list("id", "terms")[:SEARCHED]
+        scores = sorted(((likeness(wanted, set(terms.split())), number) for number, terms in rows), reverse=True)
+        return [number for score, number in scores[: 10 * RECALLED] if score >= ALIKE]
+
+    def _by_meaning(self, lessons: QuerySet[Lesson]) -> list[int]:
+        of_task = defaultdict(list)
+        for number, task in lessons.values_list("id", "task")[:SEARCHED_BY_MEANING]:
+            of_task[task].append(number)
+        return [number for task in paraphrases(self.task, list(of_task)) for number in of_task[task]]
 
     @property
     def _columns(self) -> dict[str, Any]:

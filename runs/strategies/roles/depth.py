@@ -6,13 +6,33 @@ from dataclasses import dataclass
 PLAIN = 3
 SHORT_WORDS = 12
 LONG_WORDS = 40
+# Why it counts, by how many points, and the words that show it.
 CUES = {
-    "asks for a comparison": (2, r"compar\w+|versus|vs|trade-?offs?|pros and cons|alternatives?|differences?"),
-    "asks for a judgement": (2, r"should|evaluat\w+|assess\w*|recommend\w*|risks?|strateg\w+|audit|review|feasib\w+"),
-    "asks for causes or analysis": (1, r"why|analy[sz]\w+|investigat\w+|implications?|impacts?|architecture|design"),
-    "looks across time": (1, r"trends?|history|evol\w+|future|forecast\w*|outlook|roadmap"),
-    "asks for thoroughness": (3, r"comprehensive\w*|in[- ]depth|thorough\w*|exhaustive\w*|deep dive|state of the art"),
-    "asks for brevity": (-2, r"brief|briefly|quick|quickly|in short|one sentence|define|tl;dr"),
+    "asks for a comparison": (
+        2,
+        r"compar\w+|contrast|versus|vs|trade-?offs?|pros and cons|alternatives?|options|differ\w*|better|best"
+        r"|(?:dis)?advantages|drawbacks|strengths|weaknesses",
+    ),
+    "asks for a judgement": (
+        2,
+        r"should|ought|evaluat\w+|assess\w*|recommend\w*|advi[cs]e|risks?|strateg\w+|audit|review|feasib\w+|viab\w+"
+        r"|weigh|worth|decide|choose|good idea|makes? sense",
+    ),
+    "asks for causes or analysis": (
+        1,
+        r"why|caus(?:e|es|ed)|analy[sz]\w+|investigat\w+|examine|implications?|impacts?|effects?|consequences?"
+        r"|architecture|design",
+    ),
+    "looks across time": (
+        1,
+        r"trends?|history|evol\w+|future|forecast\w*|predict\w*|outlook|roadmap|heading|decades?|long[- ]term",
+    ),
+    "asks for thoroughness": (
+        3,
+        r"comprehensive\w*|in[- ]depth|in detail|detailed|thorough\w*|exhaustive\w*|rigorous\w*|deep[- ]dive"
+        r"|state[- ]of[- ]the[- ]art|every (?:angle|aspect)|all (?:angles|aspects|sides)",
+    ),
+    "asks for brevity": (-2, r"brief|briefly|quick|quickly|in short|in a nutshell|one sentence|define|tl;dr"),
 }
 
 

@@ -38,7 +38,7 @@ async def learn(ctx: Context, model: Model, bank: Bank, dossier: Dossier, patter
     with suppress(RunStopped):
         report = await converse(ctx, teacher(model, [pattern.role for pattern in patterns]), opening, "learning")
         lessons = report.answer["lessons"][:MAX_LESSONS]
-        await ctx.write("lessons learnt", lambda tx: bank.store_lessons(lessons))
+        await ctx.write("lessons learnt", lambda tx: bank.store_lessons(lessons), request=lessons)
 
 
 def _score(pattern: Pattern) -> str:

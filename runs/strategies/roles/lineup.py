@@ -20,17 +20,19 @@ def choose_roles(launch: RolesLaunch, task: str, known: list[SwarmRole]) -> tupl
     if launch.single_agent or (launch.size == 1 and not launch.roles):
         alone = SwarmRole(name="single_agent", brief=ALONE, model="smart", max_turns=ALONE_TURNS)
         return [alone], "One agent, as asked"
+    ranked = [role for role in known if role.stage != Stage.SYNTHESIS]  # A size also counts the synthesizer.
     if launch.roles:
         chosen, why = [_named(name, known) for name in launch.roles], "The roles asked for"
     elif launch.size:
-        if launch.size > len(known):
-            raise BadInput(f"There are {len(known)} roles, so the size can be {len(known)} at most.")
-        chosen, why = known[: launch.size], f"Size {launch.size}, as asked"
+        if launch.size > (most := len(ranked) + 1):
+            raise BadInput(f"There are {most} roles, so the size can be {most} at most.")
+        chosen, why = ranked[: launch.size - 1], f"Size {launch.size}, as asked"
     elif launch.depth:
-        chosen, why = known[: size_for(launch.depth)], f"Depth {launch.depth}, as asked"
+        chosen, why = ranked[: size_for(launch.depth) - 1], f"Depth {launch.depth}, as asked"
     else:
         estimate = estimate_depth(task)
-        chosen, why = known[: size_for(estimate.depth)], f"Depth {estimate.depth}, estimated because {estimate.why}"
+        chosen = ranked[: size_for(estimate.depth) - 1]
+        why = f"Depth {estimate.depth}, estimated because {estimate.why}"
 
     workers = [role for role in dict.fromkeys(chosen) if role.stage != Stage.SYNTHESIS]
     writer = next((role for role in [*chosen, *known] if role.stage == Stage.SYNTHESIS), None)

@@ -1,24 +1,22 @@
 """The one Markdown report. A model writes its answer; its contradictions, sources and gaps are set by code."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
-from runs.agents.web import keep_links
 from runs.models import Status
-from runs.models.role import role_title
+from runs.models.role import Stage, role_title
 from runs.sources.citations import RejectedClaim
 from runs.strategies.roles.answers import Contradiction, KeptClaim, Side, Synthesis
 from runs.strategies.roles.dossier import Dossier, Part
 from runs.strategies.roles.plan import Study
+from runs.strategies.roles.prose import Evidence, numbers_in, with_known_numbers, without_numbers
 
 FROM_MEMORY = "This report has no source. It rests on the model's memory, and nothing in it has been checked."
 NO_SYNTHESIS = "No synthesis was written, so these are the roles' findings side by side."
 CLAIMS_HEADING = "## Claims"
-REFERENCE = re.compile(r"`[^`]*`|(?<!\w)\[(\d{1,4})\](?!\()")
 
 
 class Report(BaseModel):
@@ -41,8 +39,11 @@ def write_report(
         synthesis = Synthesis.model_validate(writer.run.output)
     else:
         synthesis = _side_by_side(study, dossier)
-    _mark_used(synthesis, dossier.claims)
-    _remove_links(synthesis, dossier.claims, keep_code=all(role.source != "web" for role in study.roles))
+    synthesis.contradictions += _disputes_left_out(synthesis, dossier)
+    _check_prose(synthesis, study, dossier.claims)
+    used = numbers_in(synthesis.answer).union(synthesis.used_claims)
+    for claim in dossier.claims:
+        claim.used = claim.number in used
     gaps = [f"{part.role.title}: {part.run.reason or part.outcome}" for part in parts if part.outcome != Status.DONE]
     gaps = list(dict.fromkeys(gaps + synthesis.gaps))
     cited = Counter(c.path for claim in dossier.claims for c in claim.citations for _ in range(1 + claim.used))
@@ -59,48 +60,47 @@ def write_report(
     )
 
 
-def _mark_used(synthesis: Synthesis, claims: list[KeptClaim]) -> None:
-    """A number that is no claim's would pass for evidence, so it is taken out."""
-    used = set(synthesis.used_claims)
-
-    def checked(reference: re.Match[str]) -> str:
-        if reference[1] is None:
-            return reference[0]
-        used.add(number := int(reference[1]))
-        return reference[0] if 1 <= number <= len(claims) else "[unsupported]"
-
-    synthesis.answer = REFERENCE.sub(checked, synthesis.answer)
-    for claim in claims:
-        claim.used = claim.number in used
-
-
 def _side_by_side(study: Study, dossier: Dossier) -> Synthesis:
     """For a single agent, and for a swarm whose synthesizer did not report."""
-    prose = [f"## {role.title}\n\n{findings.summary}" for role, findings in dossier.reported]
-    contradictions = [
-        Contradiction(
-            topic=f"Claim [{claim.number}]",
-            sides=[Side(role=claim.role, position=claim.text), Side(role=role.name, position=dispute.why)],
-            resolved=False,
-            resolution="No synthesis weighed it.",
-        )
+    # A researcher never saw the report's numbers, so any that it wrote would lead to the wrong claims.
+    summaries = {
+        role.title: without_numbers(findings.summary) if role.stage == Stage.RESEARCH else findings.summary
         for role, findings in dossier.reported
-        for dispute in findings.disputes
-        for claim in [dossier.claims[dispute.claim - 1]]
-    ]
+    }
+    prose = [NO_SYNTHESIS, *(f"## {title}\n\n{summary}" for title, summary in summaries.items())]
     return Synthesis.model_construct(
-        answer="\n\n".join([NO_SYNTHESIS, *prose]) if study.writer else dossier.reported[0][1].summary,
+        answer="\n\n".join(prose if study.writer else summaries.values()),
         used_claims=[],
-        contradictions=contradictions,
+        contradictions=[],
         gaps=[gap for _, findings in dossier.reported for gap in findings.gaps],
     )
 
 
-def _remove_links(synthesis: Synthesis, claims: list[KeptClaim], keep_code: bool) -> None:
-    known = {url for claim in claims for url in claim.urls}
+def _disputes_left_out(synthesis: Synthesis, dossier: Dossier) -> list[Contradiction]:
+    """A dispute is listed whether or not the synthesizer dealt with it."""
+    weighed = {number for found in synthesis.contradictions for number in found.disputed_claims}
+    objections = defaultdict(list)
+    for role, findings in dossier.reported:
+        for dispute in findings.disputes:
+            objections[dispute.claim].append(Side(role=role.name, position=dispute.why))
+    return [
+        Contradiction(
+            topic=f"Claim [{claim.number}]",
+            disputed_claims=[claim.number],
+            sides=[Side(role=claim.role, position=claim.text), *objections[claim.number]],
+            resolved=False,
+            resolution="No synthesis weighed it.",
+        )
+        for claim in dossier.claims
+        if claim.number in objections and claim.number not in weighed
+    ]
+
+
+def _check_prose(synthesis: Synthesis, study: Study, claims: list[KeptClaim]) -> None:
+    evidence = Evidence(claims, {url for claim in claims for url in claim.urls}, {role.source for role in study.roles})
 
     def cleaned(text: str) -> str:
-        return keep_links(text, known, keep_code)
+        return with_known_numbers(evidence.keep_checked(text), len(claims))
 
     synthesis.answer, synthesis.gaps = cleaned(synthesis.answer), list(map(cleaned, synthesis.gaps))
     for found in synthesis.contradictions:

@@ -14,6 +14,7 @@ from runs.sources.citations import Checked, Claim, RejectedClaim, check_claims
 from runs.strategies.roles import agents
 from runs.strategies.roles.answers import Findings, KeptClaim
 from runs.strategies.roles.plan import Posting, Role
+from runs.strategies.roles.prose import Evidence
 
 FROM_NOTES = prompt_text(__file__, "from_notes")
 SPENT = "It spent its share, and reported what it had."
@@ -50,7 +51,7 @@ async def play_role(ctx: Context) -> Outcome:
         _keep_cited(findings, await check(report.answer))
     elif role.source == "web":
         _keep_returned(findings, urls)
-    _remove_links(findings, urls, keep_code=role.source != "web")
+    _check_prose(findings, Evidence(findings.claims, urls, [role.source]))
     spent = spent or report.short_of == "money"
     return Outcome(findings.model_dump(), reason=SPENT if spent else "", partial=spent)
 
@@ -82,12 +83,12 @@ def _keep_returned(findings: Findings, urls: list[str]) -> None:
     findings.claims = [claim for claim in findings.claims if claim.urls]
 
 
-def _remove_links(findings: Findings, urls: list[str], keep_code: bool) -> None:
-    def cleaned(text: str) -> str:
-        return web.keep_links(text, urls, keep_code)
-
+def _check_prose(findings: Findings, evidence: Evidence) -> None:
+    cleaned = evidence.keep_checked
     findings.summary, findings.gaps = cleaned(findings.summary), list(map(cleaned, findings.gaps))
-    for claim in [*findings.claims, *findings.rejected_claims]:
-        claim.text = cleaned(claim.text)  # type: ignore[attr-defined]
+    for claim in findings.claims:
+        claim.text = cleaned(claim.text)
+    for rejected in findings.rejected_claims:
+        rejected.text = cleaned(rejected.text)
     for dispute in findings.disputes:
         dispute.why = cleaned(dispute.why)

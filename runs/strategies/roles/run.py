@@ -33,7 +33,8 @@ async def run_roles(ctx: Context) -> Outcome:
 
 async def _run_study(ctx: Context, plan: RolesPlan, study: Study, budget: int) -> Outcome:
     bank = Bank(ctx.run.id, plan.project_id, study.task)
-    recalled = await ctx.step("lessons recalled", bank.recall) if plan.teacher else []
+    names = [role.name for role in study.roles]
+    recalled = await ctx.step("lessons recalled", lambda: bank.recall(names)) if plan.teacher else []
     postings = Postings(study.task, plan.snapshot_id, recalled, study.shares(budget))
     kept_back = postings.shares[study.writer.name] if study.writer else 0
 

@@ -1,11 +1,16 @@
-"""Whether two tasks are alike, by the words that carry their subject. It needs no model, so it never fails a run."""
+"""Whether two tasks are alike, by the words that carry their subject, or else by their meaning."""
 
+import logging
 import math
 import re
+
+from runs.refusal import Refusal
 
 STEM_LETTERS = 6
 MAX_TERMS = 200
 ALIKE = 0.35
+ALIKE_IN_MEANING = 0.6
+EMBEDDED_CHARACTERS = 800
 # Words that shape a request without saying what it is about.
 _FILLER = """
 a about after all also an analyse analysis analyze and any are as assess at be been before best between both but by can
@@ -32,3 +37,25 @@ def likeness(one: set[str], other: set[str]) -> float:
     """The cosine of two sets of terms. One shared word is chance, unless it is all that either has."""
     shared = len(one & other)
     return shared / math.sqrt(len(one) * len(other)) if shared > 1 or (shared and one == other) else 0.0
+
+
+def paraphrases(task: str, others: list[str]) -> list[str]:
+    """Those that say the same in other words, the nearest first. Without the embedding model there are none."""
+    others = list(filter(_is_english, others))
+    if not others or not _is_english(task):
+        return []
+    from runs.sources.text_vectors import vectors_of
+
+    try:
+        vectors = vectors_of([text[:EMBEDDED_CHARACTERS] for text in (task, *others)])
+    except Refusal as refusal:
+        logging.getLogger(__name__).warning("Recalling lessons by words alone. %s", refusal.detail)
+        return []
+    nearest = sorted(zip(vectors[1:] @ vectors[0], others, strict=True), reverse=True)
+    return [other for cosine, other in nearest if cosine >= ALIKE_IN_MEANING]
+
+
+def _is_english(task: str) -> bool:
+    """To the model, any two texts in another script look much alike."""
+    opening = task[:EMBEDDED_CHARACTERS].casefold()
+    return sum(map(str.isascii, opening)) > 0.9 * len(opening) and not FILLER.isdisjoint(opening.split())

@@ -6,7 +6,8 @@ from django.urls import path
 from runs.forms.roles import RolesForm
 from runs.models import Lesson, Pattern, Run
 from runs.strategies.roles.plan import RolesPlan
-from runs.strategies.roles.report import CLAIMS_HEADING, REFERENCE
+from runs.strategies.roles.prose import REFERENCE
+from runs.strategies.roles.report import CLAIMS_HEADING
 from runs.views import patterns
 from runs.views.swarms import SwarmPages, add_pages
 

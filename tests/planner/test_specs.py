@@ -44,11 +44,23 @@ def test_only_an_admin_saves_agents(member):
 
 
 def test_admin_pages_check_what_is_saved(pages):
-    bad = pages.post("/admin/runs/savedagent/add/", {"name": "new", "body": '{"system_prompt": "x", "tools": ["rm"]}'})
+    bad = pages.post("/admin/runs/savedagent/add/", {"name": "a", "system_prompt": "x", "body": '{"tools": ["rm"]}'})
     assert "Agents only read" in bad.text
     assert "begins with its name" in pages.post("/admin/runs/savedskill/add/", {"text": "No front matter"}).text
     pages.post("/admin/runs/savedskill/add/", {"text": SKILL})
     assert SavedSkill.objects.get(name="haiku").description == "How to write a haiku."
+
+
+def test_an_agent_is_added_and_edited_in_the_admin(pages):
+    def submit(address, **typed):
+        form = pages.get(address).context["adminform"].form
+        assert pages.post(address, {name: form[name].value() or "" for name in form.fields} | typed).status_code == 302
+        return SavedAgent.objects.get(name="poet")
+
+    added = submit("/admin/runs/savedagent/add/", name="poet", system_prompt="Rhyme.")
+    edited = submit(f"/admin/runs/savedagent/{added.id}/change/", system_prompt="Rhyme.\r\nScan.")
+    assert added.body["input_schema"]["required"] == ["prompt"]
+    assert edited.body == added.body | {"system_prompt": "Rhyme.\nScan."}
 
 
 def test_bad_input_is_refused_before_any_spend(api, provider):
@@ -66,6 +78,13 @@ def test_invalid_output_gets_two_retries_that_are_not_turns(api, provider, worke
     assert "less than 3 items" in provider.requests[1].last
     kinds = [event["kind"] for event in events_of(api, run)]
     assert kinds[2:8] == ["turn_start", *["assistant_text", "output_retry"] * 2, "assistant_text"]
+
+
+def test_the_researcher_is_held_to_one_sentence_a_point(api, provider, worker):
+    single = {"points": ["Prof. Lee weighed Redis vs. SQS.", "It costs $1.50, e.g. in the U.S. East.", "Three."]}
+    provider.script, provider.faults = lambda request: single, [{"points": ["It works. It is fast.", "Two.", "Three."]}]
+    assert api.run(launch_of("researcher"))["output"] == single
+    assert "A second sentence" in provider.requests[1].last.partition("Its schema")[0]
 
 
 def test_a_skill_is_described_at_first_and_loaded_on_demand(api, provider, worker):

@@ -42,9 +42,17 @@ def test_a_launch_that_cannot_work_is_refused(api, provider, choice, said):
     assert said in api.refusal("/runs", roles_spec(**choice))["detail"]
 
 
-def test_an_admins_edit_changes_the_next_line_up(api, provider):
-    SwarmRole.objects.create(name="lawyer", brief="Mind the law.", rank=0, share=65)
+def test_an_admins_edit_changes_the_next_line_up(api, pages, provider):
+    role = {"name": "lawyer", "brief": "Mind the law.", "stage": "research", "rank": 0, "share": 65, "max_turns": 2}
+    assert "no known price" in pages.post("/admin/runs/swarmrole/add/", role | {"model": "chaep"}).text
+    pages.post("/admin/runs/swarmrole/add/", role | {"model": "cheap"})
     assert "lawyer 65%, explorer 20%, synthesizer 15%" in api.post("/quotes", roles_spec())["notes"][0]
+
+
+@pytest.mark.parametrize("rank", [0, 99])
+def test_the_synthesizers_rank_does_not_change_the_size(api, provider, rank):
+    SwarmRole.objects.filter(name="synthesizer").update(rank=rank)
+    assert api.post("/quotes", roles_spec(depth=2))["children"] == 3
 
 
 @pytest.mark.parametrize(
@@ -52,6 +60,8 @@ def test_an_admins_edit_changes_the_next_line_up(api, provider):
     [
         ("What is a mutex?", 3),
         ("Compare PostgreSQL and SQLite.", 5),
+        ("Is Postgres or SQLite better for us?", 5),
+        ("Weigh up in detail where batteries are heading, and whether they are worth investing in.", 7),
         ("Give a comprehensive assessment of the risks and the future of solid-state batteries.", 7),
     ],
 )

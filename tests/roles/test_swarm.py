@@ -135,7 +135,8 @@ def test_a_role_that_spends_its_share_leaves_the_others_theirs(api, admin, provi
 
     provider.script, provider.requests = play_roles, []
     assert not api.resume(run, cap_usd="1")["partial"]
-    assert {role_of(request) for request in provider.requests} == {"explorer", "synthesizer", "learning"}
+    # Its findings are the same as before, so the synthesis stands.
+    assert {role_of(request) for request in provider.requests} == {"explorer", "learning"}
 
 
 def test_without_a_synthesis_the_findings_and_disputes_are_still_reported(api, provider):

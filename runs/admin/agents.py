@@ -37,7 +37,7 @@ class AgentForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             rest = dict(self.instance.body)
-            self.initial |= {"system_prompt": rest.pop("system_prompt"), "body": rest}
+            self.initial.update(system_prompt=rest.pop("system_prompt"), body=rest)
 
     def clean(self) -> None:
         super().clean()

@@ -8,7 +8,7 @@ from tests.campaign.players import FILES, play
 from tests.messages_server import Fault, Say
 from tests.support import agents, channels, research, roles, suites
 from tests.support.api import eventually
-from tests.support.maps import MODEL_RECIPE, map_spec, number_in, rate_by_number
+from tests.support.maps import MODEL_RECIPE, map_spec, rate_by_number
 
 # What there is to see before anything has run.
 SECTIONS = {
@@ -28,10 +28,9 @@ FORMS = {
     "suite-form": "/evals/suites/new/",
     "settings": "/settings/",
     "account": "/account/",
-    "api": "/api/docs",
     "admin": "/admin/",
     "admin-caps": "/admin/runs/caps/",
-    "admin-prices": "/admin/runs/modelprice/",
+    "admin-list": "/admin/runs/swarmrole/",
 }
 TICKET = "Since Monday the export stops half way, and finance needs the totals for the close of the month. " * 2
 
@@ -43,7 +42,7 @@ def tickets(count):
 def answer(request):
     if not request.schema or "sev" not in request.schema["properties"]:
         return play(request)
-    return {"sev": 1} if "Keep calm" in request.system and number_in(request) % 2 else rate_by_number(request)
+    return {"sev": 1} if "Keep calm" in request.system else rate_by_number(request)
 
 
 def swarms(api, items):
@@ -90,12 +89,14 @@ def evaluated(api):
     [golden] = api.all(f"/suites/{suite['id']}/goldens")
     calm = MODEL_RECIPE | {"instructions": "Keep calm: nothing is urgent."}
     suites.change(api, suite, spec=suite["spec"] | {"recipe": calm})
+    regression = suites.evaluate(api, suite)
+    assert regression["verdict"] == "regression"
     return {
         "suite": f"/evals/suites/{suite['id']}/",
         "evaluate": f"/evals/suites/{suite['id']}/evaluate/",
         "golden": f"/evals/goldens/{golden['id']}/",
         "pass": f"/evals/{baseline['id']}/",
-        "regression": f"/evals/{suites.evaluate(api, suite)['id']}/",
+        "regression": f"/evals/{regression['id']}/",
     }
 
 

@@ -18,7 +18,7 @@ api = NinjaAPI(
     description="Get a token with `swarmweb token`. Money is a decimal string in dollars.",
     auth=accounts.TokenAuth(),
     # Swagger UI would otherwise send the schema's address to an online validator.
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=Swagger(settings={"validatorUrl": None, "docExpansion": "none", "defaultModelsExpandDepth": -1}),
     docs_decorator=login_required,
     urls_namespace="api",
 )

@@ -108,6 +108,7 @@ TEMPLATES = [
                 "runs.templatetags.figures",
                 "runs.templatetags.prose",
                 "runs.templatetags.roles",
+                "runs.templatetags.swarms",
                 "django.contrib.humanize.templatetags.humanize",
             ],
         },

@@ -6,13 +6,14 @@ from django.template.loader import select_template
 from django.views.decorators.http import require_POST
 
 from runs.hooks import RUN_PANELS
-from runs.models import Caps, Job, Run, Status, WorkerProcess
+from runs.models import Caps, Job, Run, Status
 from runs.models.access import may_control, may_launch
 from runs.models.run import lineage
 from runs.models.worker import SlowDown
 from runs.money import nanos
 from runs.refusal import parse
 from runs.service import launching
+from runs.service.adoption import is_orphan
 from runs.service.progress import calls_under_way
 from runs.views.common import SignedIn, find_run, refusals_as_messages
 from runs.views.span_pane import span_pane
@@ -33,7 +34,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "can_run_again": pages.form and not run.parent_run_id and may_launch(request.user),
         "trimmed": Job.objects.filter(id=run.root_run_id, trimmed_at__isnull=False).exists(),
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
-        "no_worker": run.is_active and not WorkerProcess.alive().exists(),
+        "no_worker": run.is_active and is_orphan(run),
         "slow_down": SlowDown.recent() if run.is_active else None,
         "progress": pages.progress(run) if run.is_active else None,
         "calls": calls_under_way(run) if run.is_active else 0,

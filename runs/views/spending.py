@@ -40,5 +40,6 @@ def _sum_up(run: Run) -> Spending:
     by_role = calls.values("model", role=F("run__role")).annotate(
         calls=Count("id"), tokens=Sum(tokens), spent=Sum("cost")
     )
-    dearest = calls.annotate(label=F("run__label")).defer("request", "reply").order_by("-cost", "id")[:DEAREST]
+    paid = calls.filter(cost__gt=0).annotate(label=F("run__label"), role=F("run__role"))
+    dearest = paid.defer("request", "reply").order_by("-cost", "id")[:DEAREST]
     return Spending(list(dearest), list(by_role.order_by("-spent")))

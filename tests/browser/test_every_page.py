@@ -1,6 +1,7 @@
 """Every page, in every state: no console error, no other host, no sideways scroll, no serious axe-core finding."""
 
 from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import expect
 
 from tests.support import showroom
 
@@ -23,6 +24,7 @@ HOLD_STILL = "Object.defineProperty(document, 'hidden', { value: true })"
 
 def faults_of(page, url):
     assert page.goto(url).status == 200, url
+    expect(page.locator("#swagger-ui:not(:has(.opblock-tag))")).to_have_count(0)
     page.evaluate(AXE_SCRIPT)
     for width, scheme, options in VIEWS:
         page.set_viewport_size({"width": width, "height": 900})

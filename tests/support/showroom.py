@@ -28,6 +28,7 @@ FORMS = {
     "suite-form": "/evals/suites/new/",
     "settings": "/settings/",
     "account": "/account/",
+    "api": "/api/docs",
     "admin": "/admin/",
     "admin-caps": "/admin/runs/caps/",
     "admin-list": "/admin/runs/swarmrole/",

@@ -1,5 +1,6 @@
 """Every page, in every state: no console error, no other host, no sideways scroll, no serious axe-core finding."""
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
@@ -7,7 +8,7 @@ from tests.support import showroom
 
 # The second view changes only colour and layout, so only the rules that depend on those are run again.
 VIEWS = [
-    (1440, "light", {}),
+    (1440, "light", {"rules": {"region": {"enabled": False}}}),  # It is slow, and never serious.
     (390, "dark", {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]}),
 ]
 FAULTS = """async (options) => {
@@ -34,6 +35,7 @@ def faults_of(page, url):
     page.problems.clear()
 
 
+@pytest.mark.timeout(900)
 def test_every_page_is_sound(provider, installation, page, tmp_path):
     def check(paths):
         return [

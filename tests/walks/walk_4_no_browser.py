@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from mcp import Client, StdioServerParameters
 
 from tests.channel.test_mcp import call, over_http
+from tests.support.api import ACTIVE
 from tests.support.every_swarm import play_any
 
 QUESTION = "How are requests retried?"
@@ -44,7 +45,10 @@ def test_an_mcp_client_over_stdio_and_http(provider, installation, shop):
     async def conclusion(connection):
         async with connection as client:
             started = await call(client, "chat_swarm_start", task=QUESTION, project="shop")
-            return (await call(client, "chat_swarm_status", swarm=started["swarm"], wait_seconds=50))["conclusion"]
+            status = {"status": "queued"}
+            while status["status"] in ACTIVE:
+                status = await call(client, "chat_swarm_status", swarm=started["swarm"], wait_seconds=50)
+            return status["conclusion"]
 
     provider.script = play_any
     command, *arguments = [*installation.command, "mcp", "--project", str(shop)]

@@ -66,11 +66,12 @@ def _model() -> tuple[Any, Any]:
 
 
 def _model_file(name: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(MODEL, name), str):
         return cached
     try:
+        get_hf_file_metadata(hf_hub_url(MODEL, name))  # Offline, this fails at once; a download retries for 23 s.
         return hf_hub_download(MODEL, name)
     except Exception as error:  # The hub passes on whatever its HTTP client raises.
         raise Refusal(

@@ -112,6 +112,6 @@ def test_each_mistake_says_what_to_do(provider, newcomer, tmp_path):
     newcomer.field("Instructions").fill("Rate how urgent it is.")
     page.locator("#fields-1").get_by_label("Name").fill("level")
     newcomer.press("Save recipe")
-    expect(page.locator(".errors:not(:empty)").first).to_be_visible()
+    newcomer.sees("needs values to choose from", "[role=alert]")
     expect(newcomer.field("Instructions")).to_have_value("Rate how urgent it is.")
     newcomer.look("5-bad-schema")

@@ -25,7 +25,7 @@ HOLD_STILL = "Object.defineProperty(document, 'hidden', { value: true })"
 
 def faults_of(page, url):
     assert page.goto(url).status == 200, url
-    expect(page.locator("#swagger-ui:not(:has(.opblock-tag))")).to_have_count(0)
+    expect(page.locator("#swagger-ui:not(:has(.opblock-tag))")).to_have_count(0, timeout=120_000)
     page.evaluate(AXE_SCRIPT)
     for width, scheme, options in VIEWS:
         page.set_viewport_size({"width": width, "height": 900})

@@ -48,7 +48,7 @@ class RolesForm(LaunchForm):
             self.fields["web"].help_text = "Off until an admin allows it under Caps, since its cost cannot be bounded."
 
     def spec_fields(self) -> dict[str, Any] | None:
-        data = self.cleaned_data | {"single_agent": True}
+        data: dict[str, Any] = {**self.cleaned_data, "single_agent": True}
         tasks = [line for line in data["tasks"].splitlines() if line.strip()]
         choice = data["line_up"] or "depth"
         if not (data["task"] or tasks) or (data["line_up"] and not data[choice]):

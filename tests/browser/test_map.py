@@ -38,4 +38,5 @@ def test_the_first_run_is_one_click_and_the_api_docs_are_local(installation, pag
     expect(page.locator("#results tbody tr").first).to_contain_text("T-102")
 
     page.goto(f"{installation.url}/api/docs")
+    page.locator("main").get_by_role("link", name="Runs", exact=True).click()
     expect(page.get_by_text("/api/quotes").first).to_be_visible()

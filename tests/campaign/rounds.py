@@ -63,7 +63,7 @@ class Campaign:
         try:
             eventually(lambda: not self._broken(LEFTOVERS), timeout=120)
         finally:
-            assert not (broken := self._broken(LEFTOVERS | MISTAKES)), broken
+            assert not (broken := self._broken(LEFTOVERS | MISTAKES)), (broken, self._unfinished())
         self._audit([api.get(f"/runs/{run['id']}") for run in launched], self.provider.bill - billed_before)
 
     def _audit(self, runs, bill):
@@ -92,10 +92,17 @@ class Campaign:
     def _lose_queue(self):
         """Workers empty the queue within milliseconds, so for a second every task is dropped as it arrives."""
         with psycopg.connect(self.database_url, autocommit=True) as database:
-            database.execute("CREATE RULE lose AS ON INSERT TO huey_task DO INSTEAD NOTHING")
+            # Not a rule: a statement that was prepared under DO INSTEAD NOTHING does nothing for good.
+            database.execute("CREATE FUNCTION lose() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'")
+            database.execute("CREATE TRIGGER lose BEFORE INSERT ON huey_task FOR EACH ROW EXECUTE FUNCTION lose()")
             database.execute("DELETE FROM huey_task")
             time.sleep(1)
-            database.execute("DROP RULE lose ON huey_task")
+            database.execute("DROP FUNCTION lose CASCADE")
+
+    def _unfinished(self):
+        columns = "id, kind, status, reason, ready_at, lease, deaths, gated, open_children, active_children"
+        with psycopg.connect(self.database_url) as database:
+            return database.execute(f"SELECT {columns} FROM runs_run WHERE status IN {UNFINISHED} LIMIT 30").fetchall()
 
     def _broken(self, checks):
         time.sleep(0.2)

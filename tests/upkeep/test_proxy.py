@@ -87,5 +87,6 @@ def test_pages_and_streams_are_live_through_the_proxy(installation, provider, pu
         page.get_by_role("button", name="Save", exact=True).click()
         expect(page.get_by_text("from 25 to 10")).to_be_visible()
         page.goto(f"{public_url}/api/docs")
+        page.locator("main").get_by_role("link", name="Costs", exact=True).click()
         expect(page.get_by_text("/api/costs/export")).to_be_visible()
         assert page.problems == []  # A breach of the content security policy would be one.

@@ -9,10 +9,10 @@ serve: $(UV)
 	$(RUN) swarmweb serve $(ARGS)
 
 test: $(UV)
-	$(RUN) pytest -n auto $(ARGS)
+	$(RUN) pytest -n auto --dist worksteal $(ARGS)
 
 test-postgres: $(UV)
-	$(RUN) python -m tests.on_postgres -n auto $(ARGS)
+	$(RUN) python -m tests.on_postgres -n auto --dist worksteal $(ARGS)
 
 walks: $(UV)
 	$(RUN) python -m tests.walks $(ARGS)

@@ -48,7 +48,7 @@ def small_jobs(options: Namespace) -> Iterator[Row]:
         cpu_before = sum(map(cpu_seconds, pids))
         time.sleep(IDLE_SECONDS)
         idle = (sum(map(cpu_seconds, pids)) - cpu_before) / IDLE_SECONDS
-        alone, _ = time_run(api, small)
+        alone, _ = time_run(api, small, poll=0.02)
         # Idling first would only slow the SDK, whose connections would have closed.
         floor = _time_peer(swarmweb, options, BARE_SDK, 20, 20)
         api.post("/runs", large)

@@ -109,12 +109,12 @@ def tickets_csv(count: int, texts: list[str] | None = None) -> str:
     return "id,text\n" + "".join(f'{n},"Ticket {n}: {texts[n % len(texts)]}"\n' for n in range(count))
 
 
-def time_run(api: Api, spec: dict[str, Any]) -> tuple[float, dict[str, Any]]:
+def time_run(api: Api, spec: dict[str, Any], poll: float = 0.1) -> tuple[float, dict[str, Any]]:
     """From the API call until a poll sees `done`. Polls grow apart, so that they take little of the two cores."""
     began = time.perf_counter()
     run = api.post("/runs", spec)
     while run["status"] in ACTIVE:
-        time.sleep(min(max((time.perf_counter() - began) / 25, 0.02), 0.5))
+        time.sleep(min(max((time.perf_counter() - began) / 25, poll), 0.5))
         run = api.get(f"/runs/{run['id']}")
     assert (run["status"], run["partial"]) == ("done", False), run["reason"]
     return time.perf_counter() - began, run

@@ -38,7 +38,7 @@ def fill(spans: int, jobs: int) -> None:
             names = {"project": f"project{project}", "recipe": f"recipe{chance.randrange(8)}"}
             Job.objects.create(**same, **names, expected=cost * calls, launched_at=at)
             JobSource.objects.create(job_id=job_id, source=f"project:{project}")
-            Saving.objects.create(run_id=job_id, way="reuse", items=1, amount=cost, created_at=at)
+            Saving.objects.create(job_id=job_id, run_id=job_id, way="reuse", items=1, amount=cost, created_at=at)
             sums = {"cost": cost * calls, "calls": calls, "tokens": 500 * calls, "cache_saved": cost}
             Spend.objects.create(
                 job_id=job_id, day=at.date(), model=model, dearest_cost=cost, dearest_run_id=f"{job_id}-0", **sums

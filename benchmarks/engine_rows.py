@@ -80,7 +80,8 @@ def _interleave(
 ) -> tuple[float, float]:
     spec = ticket_map(swarmweb.api, count)
     pairs = [
-        (time_run(swarmweb.api, spec)[0], _time_peer(swarmweb, options, peer, count, slots)) for _ in range(rounds)
+        (time_run(swarmweb.api, spec, poll=0.02)[0], _time_peer(swarmweb, options, peer, count, slots))
+        for _ in range(rounds)
     ]
     return median(ours for ours, _ in pairs), median(theirs for _, theirs in pairs)
 

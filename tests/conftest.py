@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
@@ -17,6 +19,9 @@ pytest_plugins = [
     "tests.support.redis",
     "tests.support.projects",
 ]
+
+# A shell's background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile("quick", derandomize=True, max_examples=80, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")

@@ -78,7 +78,8 @@ def gate(provider):
     def lead(waking):
         if waking.heard("tax"):
             gate.opened.set()
-        return [spawn("scout")] if waking.heard(TASK) else [done("With tax.")] if waking.heard("fee") else []
+        concludes = waking.heard("fee") or waking.heard("nudge")
+        return [spawn("scout")] if waking.heard(TASK) else [done("With tax.")] if concludes else []
 
     provider.script = cast(lead, lambda waking: gate.then([waking.reply("It adds a fee.")]))
     return gate

@@ -86,6 +86,22 @@ def test_a_post_reaches_a_commands_own_worker_without_a_sweep(api, admin, projec
             gate.opened.set()
 
 
+def test_done_waits_for_a_worker_that_has_reported_to_end_its_turn(api, project, provider, worker):
+    usual, lead_concludes = cast(delegate_once), Gate()
+
+    async def script(request):
+        waking = Waking.of(request)
+        if waking.handle == "scout" and request.turn > 1:
+            return await lead_concludes.then(Say("", latency=0.3))
+        if waking.heard("fee"):
+            lead_concludes.opened.set()
+        return await usual(request)
+
+    provider.script = script
+    run = api.wait(api.post("/runs", channel_spec()))
+    assert (run["status"], run["output"]["turns"]) == ("done", 3)
+
+
 def test_three_agents_run_at_once_and_done_is_refused_while_one_is_busy(api, project, provider, worker):
     gate = Gate()
 

@@ -69,7 +69,7 @@ def cast(lead, worker=lambda waking: [waking.reply("It adds a fee.")]):
 
 
 def delegate_once(waking):
-    return [spawn("scout")] if waking.heard(TASK) else [done()] if waking.heard("fee") else []
+    return [spawn("scout")] if waking.heard(TASK) else [done()] if waking.heard("fee") or waking.heard("nudge") else []
 
 
 def channel_spec(**options):

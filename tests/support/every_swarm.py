@@ -5,9 +5,8 @@ from tests.support import agents, channels, research, roles
 from tests.support.checks import capable
 
 _research = research.script()
-_channel = channels.cast(
-    lambda waking: [channels.done()] if waking.heard("fee") else [channels.spawn("scout", "Read app/retry.py.")]
-)
+_scout = channels.spawn("scout", "Read app/retry.py.")
+_channel = channels.cast(lambda waking: [channels.done() if waking.heard("fee") or waking.heard("nudge") else _scout])
 
 
 def play_any(request):

@@ -70,6 +70,10 @@ class Board(BaseModel):
     def lead(self) -> Member:
         return self.members[LEAD]
 
+    @property
+    def busy_workers(self) -> list[Member]:
+        return [member for member in self.members.values() if member is not self.lead and self.is_busy(member)]
+
     def is_spent(self, member: Member) -> bool:
         return member.handle != LEAD and member.turns >= self.limits.max_worker_turns
 
@@ -78,6 +82,10 @@ class Board(BaseModel):
 
     def is_busy(self, member: Member) -> bool:
         return member.turn is not None or (bool(member.inbox) and self.can_wake(member))
+
+    def is_signing_off(self, member: Member) -> bool:
+        """It has posted in this turn and has nothing more to read, so its next reply will probably be its last."""
+        return member.turn is not None and bool(member.said) and not member.inbox
 
     def state_of(self, member: Member) -> str:
         if member.stopped:
@@ -140,7 +148,7 @@ class Board(BaseModel):
         """Raises if it is too early, and keeps the draft either way."""
         self.conclusion = conclusion
         kept = "Your draft is kept."
-        if busy := [f"@{m.handle}" for m in self.members.values() if m is not self.lead and self.is_busy(m)]:
+        if busy := [f"@{member.handle}" for member in self.busy_workers]:
             raise BadInput(f"Refused, because a worker is busy: {', '.join(busy)}. {kept} End your turn and wait.")
         if self.lead.inbox:
             raise BadInput(f"Refused, because you have unread messages. {kept} End your turn to get them.")

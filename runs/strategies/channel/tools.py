@@ -1,6 +1,7 @@
 """The chat tools. None takes a speaker: that comes from the seat."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated, Any
@@ -21,6 +22,8 @@ READ_BYTES = 14_000
 READ_MESSAGES = 50
 EVIDENCE_PAGE_BYTES = 14_000
 MAX_ID = 10**9
+SIGN_OFF_SECONDS = 5
+SIGN_OFF_POLL_SECONDS = 0.05
 
 
 def _as_handle(name: Any) -> Any:
@@ -123,7 +126,18 @@ async def _done(seat: Seat, ctx: Context, call: ToolCall, given: Done) -> ToolRe
         board.conclude(checked)
         return "Concluded."
 
+    await _let_workers_sign_off(seat, ctx)
     return await seat.act(ctx, call, conclude)
+
+
+async def _let_workers_sign_off(seat: Seat, ctx: Context) -> None:
+    """A report wakes the lead one call before its author's turn ends. Refusing then would cost another lead's turn."""
+    deadline = time.monotonic() + SIGN_OFF_SECONDS
+    while time.monotonic() < deadline:
+        board = await ctx.read(lambda: store.load(seat.channel_id))
+        if board.lead.inbox or not board.busy_workers or not all(map(board.is_signing_off, board.busy_workers)):
+            return
+        await asyncio.sleep(SIGN_OFF_POLL_SECONDS)
 
 
 def _open_evidence(seat: Seat, given: Open) -> str:

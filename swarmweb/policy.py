@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
-STRICT = {
+POLICY = {
     "default-src": "'none'",
     "script-src": "'self'",
     "style-src": "'self'",
@@ -14,12 +14,9 @@ STRICT = {
     "base-uri": "'none'",
     "frame-ancestors": "'none'",
 }
-# The admin's theme is written in Alpine, which compiles its attributes, and it has <style> elements.
-ADMIN = STRICT | {"script-src": "'self' 'unsafe-eval'", "style-src": "'self' 'unsafe-inline'"}
 
 
 class ContentSecurityPolicy(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        policy = ADMIN if request.resolver_match and request.resolver_match.namespace == "admin" else STRICT
-        response["Content-Security-Policy"] = "; ".join(f"{name} {sources}" for name, sources in policy.items())
+        response["Content-Security-Policy"] = "; ".join(f"{name} {sources}" for name, sources in POLICY.items())
         return response

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from swarmweb import admin_theme
 from swarmweb.home import data_folder, secret_key
 
 # On a busy machine, BLAS's spinning threads made training the local classifier twenty times slower than one thread.
@@ -65,7 +64,6 @@ OTLP_ENDPOINT = env.str("OTLP_ENDPOINT", "")
 OTLP_CONTENT = env.bool("OTLP_CONTENT", False)
 
 INSTALLED_APPS = [
-    "unfold",
     "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py finds the admin pages, so that commands need not.
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -109,6 +107,7 @@ TEMPLATES = [
                 "runs.templatetags.prose",
                 "runs.templatetags.roles",
                 "runs.templatetags.swarms",
+                "swarmweb.navigation",
                 "django.contrib.humanize.templatetags.humanize",
             ],
         },
@@ -133,8 +132,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-
-UNFOLD = admin_theme.UNFOLD
+FORMAT_MODULE_PATH = "swarmweb.formats"
 
 LOGGING = {
     "version": 1,

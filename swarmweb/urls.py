@@ -9,7 +9,6 @@ from swarmweb.accounts.views import admin_sign_in
 from swarmweb.api import api
 
 admin.autodiscover()
-admin.site.index_title = "Admin"
 
 
 @login_not_required

@@ -3,8 +3,6 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminTextareaWidget
 
 from runs.admin.json_editing import IndentedJSON
 from runs.agents.skills import read_skill
@@ -30,7 +28,7 @@ NEW_SKILL = "---\nname: my-skill\ndescription: When an agent should load it.\n--
 class AgentForm(forms.ModelForm):
     """The prompt has a field of its own, since prose is hard to edit inside JSON."""
 
-    system_prompt = forms.CharField(widget=UnfoldAdminTextareaWidget({"rows": 8}))
+    system_prompt = forms.CharField(widget=forms.Textarea({"rows": 8}))
     body = IndentedJSON(label="Rest of the spec", initial=NEW_AGENT, required=False, help_text=SPEC_HELP)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -55,9 +53,7 @@ class AgentForm(forms.ModelForm):
 
 
 class SkillForm(forms.ModelForm):
-    text = forms.CharField(
-        label="SKILL.md", initial=NEW_SKILL, widget=UnfoldAdminTextareaWidget({"rows": 24, "class": "font-mono"})
-    )
+    text = forms.CharField(label="SKILL.md", initial=NEW_SKILL, widget=forms.Textarea({"rows": 24, "class": "code"}))
 
     def clean_text(self) -> str:
         try:
@@ -74,7 +70,7 @@ class SkillForm(forms.ModelForm):
 
 
 @admin.register(SavedAgent)
-class AgentAdmin(ModelAdmin):
+class AgentAdmin(admin.ModelAdmin):
     form = AgentForm
     fields = ["name", "system_prompt", "body"]
     list_display = ["name", "description"]
@@ -88,7 +84,7 @@ class AgentAdmin(ModelAdmin):
 
 
 @admin.register(SavedSkill)
-class SkillAdmin(ModelAdmin):
+class SkillAdmin(admin.ModelAdmin):
     form = SkillForm
     list_display = ["name", "description"]
     search_fields = ["name"]

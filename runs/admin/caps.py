@@ -6,8 +6,6 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminTextInputWidget
 
 from runs.admin.trimmed import TrimmedDecimals
 from runs.models import CapChange, Caps
@@ -18,7 +16,7 @@ MONEY = ["job_usd", "day_usd", "user_month_usd"]
 SIZE = ["max_children", "max_concurrent_calls", "max_depth", "max_items"]
 
 
-class Fixed(ModelAdmin):
+class Fixed(admin.ModelAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
@@ -27,8 +25,6 @@ class Fixed(ModelAdmin):
 
 
 class Names(forms.CharField):
-    widget = UnfoldAdminTextInputWidget
-
     def prepare_value(self, value: Any) -> str:
         return ", ".join(value) if isinstance(value, list) else value
 
@@ -41,7 +37,6 @@ class CapsForm(TrimmedDecimals):
     reason = forms.CharField(
         required=False,
         max_length=500,
-        widget=UnfoldAdminTextInputWidget,
         help_text="Needed when you raise a cap. It is kept in the history with your name.",
     )
 
@@ -66,8 +61,8 @@ class CapsAdmin(Fixed):
         placed = {"id", "paused", *MONEY, *SIZE}
         return [
             (None, {"fields": ["paused"]}),
-            ("Money", {"fields": MONEY}),
-            ("Size", {"fields": SIZE}),
+            ("Money", {"fields": [MONEY]}),
+            ("Size", {"fields": [SIZE[:2], SIZE[2:]]}),
             ("Models", {"fields": [field.name for field in Caps._meta.fields if field.name not in placed]}),
             ("History", {"fields": ["reason", "recent_changes"]}),
         ]

@@ -4,12 +4,11 @@ import json
 from typing import Any
 
 from django import forms
-from unfold.widgets import UnfoldAdminTextareaWidget
 
 
 class IndentedJSON(forms.JSONField):
     def __init__(self, **options: Any) -> None:
-        widget = UnfoldAdminTextareaWidget({"rows": 28, "class": "font-mono", "spellcheck": "false"})
+        widget = forms.Textarea({"rows": 28, "class": "code", "spellcheck": "false"})
         super().__init__(widget=widget, **options)
 
     def prepare_value(self, value: Any) -> str:

@@ -1,5 +1,4 @@
 from django.contrib import admin
-from unfold.admin import ModelAdmin
 
 from runs.admin.trimmed import TrimmedDecimals
 from runs.models import ModelAlias, ModelPrice
@@ -9,7 +8,7 @@ from runs.refusal import Refusal
 
 
 @admin.register(ModelAlias)
-class ModelAliasAdmin(ModelAdmin):
+class ModelAliasAdmin(admin.ModelAdmin):
     list_display = ["name", "model_id", "price"]
 
     @admin.display(description="price for a million tokens")
@@ -22,8 +21,9 @@ class ModelAliasAdmin(ModelAdmin):
 
 
 @admin.register(ModelPrice)
-class ModelPriceAdmin(ModelAdmin):
+class ModelPriceAdmin(admin.ModelAdmin):
     form = TrimmedDecimals
+    fields = ["model_id", ("input", "output"), ("cache_read", "cache_write"), ("thinking", "context_window")]
     list_display = ["model_id", "price"]
 
     @admin.display(description="price for a million tokens")

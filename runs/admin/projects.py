@@ -5,13 +5,12 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from unfold.admin import ModelAdmin
 
 from runs.models import Project
 
 
 @admin.register(Project)
-class ProjectAdmin(ModelAdmin):
+class ProjectAdmin(admin.ModelAdmin):
     """Adding goes through the Projects page, which reads the source before it accepts it."""
 
     list_display = ["name", "kind", "source", "owner", "checked_at"]

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from unfold.admin import ModelAdmin
 
 from runs.admin.json_editing import IndentedJSON
 from runs.models import SavedRecipe
@@ -22,7 +21,7 @@ class RecipeForm(forms.ModelForm):
 
 
 @admin.register(SavedRecipe)
-class RecipeAdmin(ModelAdmin):
+class RecipeAdmin(admin.ModelAdmin):
     form = RecipeForm
     list_display = ["name", "description"]
     search_fields = ["name"]

@@ -4,8 +4,6 @@ from django import forms
 from django.apps import apps
 from django.contrib import admin
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from runs.models import Restriction
 from runs.models.people import source_key
@@ -25,7 +23,6 @@ class NewRestriction(forms.ModelForm):
     source = forms.ChoiceField(
         label="Project or dataset",
         choices=lambda: [("", "Choose one"), *unrestricted_sources()],
-        widget=UnfoldAdminSelectWidget,
     )
 
     def save(self, commit: bool = True) -> Restriction:
@@ -34,7 +31,7 @@ class NewRestriction(forms.ModelForm):
 
 
 @admin.register(Restriction)
-class RestrictionAdmin(ModelAdmin):
+class RestrictionAdmin(admin.ModelAdmin):
     list_display = ["name", "open_to"]
     search_fields = ["name"]
 
@@ -49,9 +46,7 @@ class RestrictionAdmin(ModelAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         kwargs |= {"form": forms.ModelForm if obj else NewRestriction}
-        return super().get_form(
-            request, obj, change, widgets={"people": UnfoldAdminCheckboxSelectMultipleWidget}, **kwargs
-        )
+        return super().get_form(request, obj, change, widgets={"people": forms.CheckboxSelectMultiple}, **kwargs)
 
     def open_to(self, restriction: Restriction) -> str:
         return ", ".join(["Admins", *(person.username for person in restriction.people.all())])

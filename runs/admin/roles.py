@@ -1,6 +1,5 @@
 from django import forms
 from django.contrib import admin
-from unfold.admin import ModelAdmin
 
 from runs.models import SwarmRole
 from runs.models.pricing import resolve_model
@@ -18,6 +17,7 @@ class RoleForm(forms.ModelForm):
 
 
 @admin.register(SwarmRole)
-class RoleAdmin(ModelAdmin):
+class RoleAdmin(admin.ModelAdmin):
     form = RoleForm
+    fields = [("name", "stage"), "brief", ("share", "rank"), ("model", "max_turns"), "prefers_web", "tailored"]
     list_display = ["name", "rank", "stage", "share", "model", "max_turns"]

@@ -6,8 +6,6 @@ from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from runs.models import Role
 from runs.models.access import role_of, set_role
@@ -17,9 +15,7 @@ admin.site.unregister([User, Group])
 
 
 class PersonForm(forms.ModelForm):
-    role = forms.ChoiceField(
-        choices=Role.choices, initial=Role.VIEWER, widget=UnfoldAdminRadioSelectWidget(admin.VERTICAL)
-    )
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.VIEWER, widget=forms.RadioSelect)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -36,7 +32,7 @@ class PersonForm(forms.ModelForm):
 
 
 @admin.register(Person)
-class PeopleAdmin(ModelAdmin):
+class PeopleAdmin(admin.ModelAdmin):
     form = PersonForm
     fields = ["username", "role", "is_active"]
     list_display = ["username", "role", "is_active", "last_login"]
@@ -73,7 +69,7 @@ class PeopleAdmin(ModelAdmin):
 
 
 @admin.register(ApiToken)
-class ApiTokenAdmin(ModelAdmin):
+class ApiTokenAdmin(admin.ModelAdmin):
     """Deleting a token revokes it."""
 
     list_display = ["__str__", "name", "created_at", "last_used_at"]

@@ -14,6 +14,16 @@ REOPENED = {"status": "queued", "reason": "", "partial": False, "output": None, 
 
 
 @dataclass(frozen=True, slots=True)
+class Answered:
+    """A child's output, when its parent has it already, and the one free span that tells where it came from."""
+
+    output: Any
+    kind: str
+    request: Any
+    reply: Any
+
+
+@dataclass(frozen=True, slots=True)
 class Child:
     """A child run to create. `spec` is JSON data; `cap` is its own share, within every cap above it."""
 
@@ -24,6 +34,7 @@ class Child:
     item_id: str | None = None
     cap: int | None = None
     role: str = ""
+    answered: Answered | None = None  # Then it is stored as done, and never goes through the queue.
 
 
 @dataclass(slots=True)
@@ -82,13 +93,21 @@ def spawn(tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, 
             "status": "queued",
             "resumes": parent.resumes,
             "created_at": tx.stamp,
-            **_admit(tx, parent, run_id),
+            **(_done(tx, parent, run_id, child.answered) if child.answered else _admit(tx, parent, run_id)),
         }
         for run_id, child in new.items()
     ]
     insert_rows(tx.cursor, Run, rows)
     if redo:
         tx.flush()  # `child_ended` finds gated children by a query.
+
+
+def _done(tx: Transaction, parent: RunState, run_id: str, answered: Answered) -> dict[str, Any]:
+    times = {"started_at": tx.stamp, "finished_at": tx.stamp}
+    span = {"key": answered.kind, "kind": answered.kind, "attempt": 1, "state": "done", "final": True}
+    said = {"request": to_json(answered.request), "reply": to_json(answered.reply), "fingerprint": ""}
+    tx.new_spans.append({"run_id": run_id, "epoch": parent.resumes, **span, **said, **times})
+    return {"status": "done", "output": to_json(answered.output), **times}
 
 
 def _admit(tx: Transaction, parent: RunState, run_id: str) -> dict[str, Any]:

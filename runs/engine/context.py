@@ -143,12 +143,17 @@ class Context:
             if seen is None or (seen.resumes < self.run.resumes and can_resume(seen.status, seen.partial)):
                 run_id = seen.id if seen else f"{self.run.id}-{len(known) + 1}"
                 (redo if seen else new)[run_id] = child
-                known[child.key] = ChildRun(run_id, child.key, child.item_id, resumes=self.run.resumes)
+                made = known[child.key] = ChildRun(run_id, child.key, child.item_id, resumes=self.run.resumes)
+                if child.answered and not seen:
+                    made.status, made.output = "done", child.answered.output
             spawned.append(known[child.key])
             if len(new) + len(redo) == SPAWN_CHUNK:
                 await self._worker.writer.commit(self._lease, children.spawn, new, redo, terms)
                 new, redo = {}, {}
-        if new or redo:
+        if any(child.answered for child in new.values()):
+            # The program will not park for these, and may go straight on to read their rows.
+            await self._worker.writer.commit(self._lease, children.spawn, new, redo, terms)
+        elif new or redo:
             self._worker.writer.commit_later(self._lease, children.spawn, new, redo, terms)
         return spawned
 

@@ -9,7 +9,7 @@ from runs.models import Result
 from runs.strategies.map_reduce.cascade import Guess
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reuse import find_originals, reusable_by, reuse_key
-from runs.strategies.map_reduce.workers import Task
+from runs.strategies.map_reduce.workers import Task, free_answer
 
 Guesses = dict[str, Guess]  # By position.
 LABEL_LENGTH = 80
@@ -63,16 +63,14 @@ def _workers(parent_id: str, map_id: str, plan: MapPlan, positions: list[int], g
         tasks[item_id] = Task(map=map_id, text=plan.item_text(fields))
         if guess := guesses.get(str(position)):
             tasks[item_id]["guess"] = guess
-    if plan.reuse:
-        keys = [reuse_key(plan.digest, task["text"]) for task in tasks.values()]
-        originals = find_originals(reusable_by(map_id, Result.objects.all()), keys)
-        for key, task in zip(keys, tasks.values(), strict=True):
-            if key in originals:
-                task["original"] = originals[key]
-    return [
-        Child(child_key(parent_id, item_id), "item", _label(task["text"]), task, item_id, role="worker")
-        for item_id, task in tasks.items()
-    ]
+    keys = {item_id: reuse_key(plan.digest, task["text"]) for item_id, task in tasks.items() if plan.reuse}
+    originals = find_originals(reusable_by(map_id, Result.objects.all()), list(keys.values())) if keys else {}
+    workers = []
+    for item_id, task in tasks.items():
+        text, key = task["text"], child_key(parent_id, item_id)
+        answered = free_answer(plan, text, originals.get(keys.get(item_id, "")), task.get("guess"))
+        workers.append(Child(key, "item", _label(text), task, item_id, role="worker", answered=answered))
+    return workers
 
 
 def _label(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
+from runs.engine.children import Answered
 from runs.engine.context import Context
 from runs.engine.outcomes import Outcome, RunStopped
 from runs.llm.prompt import prompt_text, user
@@ -31,27 +32,29 @@ class Task(TypedDict):
 
     map: str
     text: str
-    original: NotRequired[Original]
     guess: NotRequired[Guess]
 
 
+def free_answer(plan: MapPlan, text: str, original: Original | None, guess: Guess | None) -> Answered | None:
+    """An earlier run's answer, or else the classifier's if it is sure. Either leaves a worker nothing to do."""
+    if original:
+        link = {"original_run_id": original["run_id"], "fields": original["fields"]}
+        return Answered({"fields": original["fields"], "worker": "reused", "original": original}, "reuse", text, link)
+    if guess and guess["route"] == "keep" and not plan.recipe.answers.problems(guess["fields"]):
+        return Answered({"fields": guess["fields"], "worker": "local"}, "local", text, guess)
+    return None
+
+
 async def answer(ctx: Context, plan: MapPlan, task: Task) -> Outcome:
-    """The cheapest way first."""
+    """For an item with no free answer."""
     text, guess = task["text"], task.get("guess")
     if plan.recipe.worker == "rules":
         return _apply_rules(ctx, plan, text)
     if not text.strip():
         return _dropped("The item has no text.")
-    if original := task.get("original"):
-        link = {"original_run_id": original["run_id"], "fields": original["fields"]}
-        ctx.note("reuse", link, kind="reuse", request=text)
-        return Outcome({"fields": original["fields"], "worker": "reused", "original": original})
-    if guess and guess["route"] == "keep":
-        problems = plan.recipe.answers.problems(guess["fields"])
-        if not problems or plan.model is None:
-            ctx.note("local", guess, kind="local", request=text)
-            done = Outcome({"fields": guess["fields"], "worker": "local"})
-            return _dropped(f"The classifier's answer breaks the schema: {problems}.") if problems else done
+    if guess and plan.model is None:
+        ctx.note("local", guess, kind="local", request=text)
+        return _dropped(f"The classifier's answer breaks the schema: {plan.recipe.answers.problems(guess['fields'])}.")
     outcome = await _ask_model(ctx, plan, text)
     if guess and outcome.status == Status.DONE:
         audit = {"agreed": outcome.output["fields"] == guess["fields"]} if guess["route"] == "audit" else {}

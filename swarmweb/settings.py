@@ -1,18 +1,20 @@
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
+from pydantic import NonNegativeInt, PositiveFloat
 
+from swarmweb.environment import Environment
 from swarmweb.home import data_folder, secret_key
 
 # On a busy machine, BLAS's spinning threads made training the local classifier twenty times slower than one thread.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-env = environ.Env()
-env.prefix = "SWARMWEB_"
+env = Environment()
+_POSTGRES = ("postgres://", "postgresql://")
+_HTTP = ("http://", "https://")
 
 HOME = data_folder()
 _PACKAGE = Path(__file__).resolve().parent
@@ -38,7 +40,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-DATABASE_URL = env.str("DATABASE_URL", "")
+DATABASE_URL = env.address("DATABASE_URL", *_POSTGRES, "sqlite:///")
 _database: dict[str, Any] = env.db_url_config(DATABASE_URL) if DATABASE_URL else {"NAME": HOME / "swarmweb.sqlite3"}
 _database.setdefault("ENGINE", "django.db.backends.sqlite3")
 _ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
@@ -54,14 +56,15 @@ else:
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-QUEUE_URL = env.str("QUEUE_URL", "") or (f"sqlite:///{HOME / 'huey.sqlite3'}" if _ON_SQLITE else DATABASE_URL)
-LEASE_SECONDS = env.float("LEASE_SECONDS", 15.0)
-CALL_TIMEOUT_SECONDS = env.float("CALL_TIMEOUT_SECONDS", 600.0)
+_beside_database = f"sqlite:///{HOME / 'huey.sqlite3'}" if _ON_SQLITE else DATABASE_URL
+QUEUE_URL = env.address("QUEUE_URL", "redis://", "rediss://", *_POSTGRES, "sqlite:///") or _beside_database
+LEASE_SECONDS = env.checked("LEASE_SECONDS", PositiveFloat, 15.0)
+CALL_TIMEOUT_SECONDS = env.checked("CALL_TIMEOUT_SECONDS", PositiveFloat, 600.0)
 
-ALERT_WEBHOOK_URL = env.str("ALERT_WEBHOOK_URL", "")
-RETENTION_DAYS = env.int("RETENTION_DAYS", 0)
-OTLP_ENDPOINT = env.str("OTLP_ENDPOINT", "")
-OTLP_CONTENT = env.bool("OTLP_CONTENT", False)
+ALERT_WEBHOOK_URL = env.address("ALERT_WEBHOOK_URL", *_HTTP)
+RETENTION_DAYS = env.checked("RETENTION_DAYS", NonNegativeInt, 0)
+OTLP_ENDPOINT = env.address("OTLP_ENDPOINT", *_HTTP)
+OTLP_CONTENT = env.checked("OTLP_CONTENT", bool, False)
 
 INSTALLED_APPS = [
     "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py finds the admin pages, so that commands need not.
@@ -134,14 +137,16 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "swarmweb.formats"
 
+_log_format = env.checked("LOG_FORMAT", Literal["text", "json"], "text")
+_log_level = env.checked("LOG_LEVEL", Literal["debug", "info", "warning", "error", "critical"], "warning")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"text": {"()": "runs.engine.logs.TextLines"}, "json": {"()": "runs.engine.logs.JsonLines"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("LOG_FORMAT", "text").lower()}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "runs": {"level": env.str("LOG_LEVEL", "WARNING").upper()},
+        "runs": {"level": _log_level.upper()},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
     },

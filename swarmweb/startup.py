@@ -15,6 +15,21 @@ MIGRATION_LOCK = 0x53_57_4D_49_47
 
 
 def setup() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import OperationalError
+
+    try:
+        _load_django()
+        migrate_if_needed()
+    except ImproperlyConfigured as error:
+        raise Refusal("setup", str(error)) from None
+    except OSError as error:
+        raise Refusal("setup", f"Cannot open the data folder, which SWARMWEB_HOME sets: {error}") from None
+    except OperationalError as error:
+        raise Refusal("setup", f"Cannot open the database: {error}") from None
+
+
+def _load_django() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "swarmweb.settings"
@@ -24,7 +39,6 @@ def setup() -> None:
     gc.freeze()
     gc.enable()
     gc.set_threshold(20_000)
-    migrate_if_needed()
 
 
 def manage(arguments: list[str]) -> None:

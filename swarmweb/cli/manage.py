@@ -1,5 +1,7 @@
 import typer
 
+from swarmweb.cli.common import exit_on_refusal
+
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
@@ -7,4 +9,5 @@ def manage(context: typer.Context) -> None:
     """Run one of Django's commands."""
     from swarmweb import startup
 
-    startup.manage(context.args)
+    with exit_on_refusal():
+        startup.manage(context.args)

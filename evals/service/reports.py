@@ -10,6 +10,7 @@ from django.http import HttpResponse
 
 from evals.models import Evaluation
 from evals.service.baseline_files import baseline_lines
+from evals.service.differences import differences_from_baseline
 from evals.service.evaluations import cheapest_passing, variants_beside
 from evals.service.figures import figures_of, percent
 from evals.service.misses import Miss, explain, missed_cases
@@ -19,6 +20,7 @@ from runs.refusal import Refusal
 from runs.templatetags.figures import cell
 
 MISSES_SHOWN = 15
+CHANGES_SHOWN = 12
 ITEMS_IN_JUNIT = 200
 NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 # Besides Markdown's own marks: "@" mentions someone on a code host, and ":" or "." can complete a link.
@@ -112,6 +114,8 @@ def _parts(evaluation: Evaluation, text: Callable[[str], str], table: Callable[[
         rows = [(one.name, one.value, one.interval, one.baseline, one.delta) for one in figures_of(report)]
         rows.insert(0, ("Metric", "Now", "95% interval", "Baseline", "Change"))
         parts.append(table([row if report.baseline else row[:3] for row in rows]))
+        if changes := _changes(evaluation):
+            parts.append(table([("Since the baseline", "Line"), *changes]))
         if misses := explain(evaluation, missed_cases(evaluation)[:MISSES_SHOWN]):
             counts = ", ".join(f"{count:,} {cause}" for cause, count in report.causes.items())
             parts.append(text(f"Misses: {counts}. {report.look_at}"))
@@ -129,10 +133,18 @@ def _parts(evaluation: Evaluation, text: Callable[[str], str], table: Callable[[
     return parts
 
 
+def _changes(evaluation: Evaluation) -> list[tuple[str, str]]:
+    return [
+        (f"{difference.name}: {change}", _short(line, 200))
+        for difference in differences_from_baseline(evaluation)
+        for change, line in [each for each in difference.lines if each[0]][:CHANGES_SHOWN]
+    ]
+
+
 def _title(evaluation: Evaluation) -> str:
     return evaluation.variant or "the suite's own"
 
 
-def _short(value: object) -> str:
+def _short(value: object, most: int = 60) -> str:
     text = " ".join(cell(value).split()) or "empty"
-    return text if len(text) <= 60 else text[:59] + "…"
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,8 +1,5 @@
 """An evaluation's page: the verdict, the figures, what changed, the rankings, and each miss."""
 
-import difflib
-from dataclasses import dataclass
-from itertools import islice
 from typing import Any, get_args
 
 from django.core.paginator import Paginator
@@ -13,6 +10,7 @@ from evals.access import may_curate, visible_evaluations
 from evals.models import Evaluation
 from evals.scoring.report import CAUSES, Report
 from evals.service import evaluations, reports
+from evals.service.differences import differences_from_baseline
 from evals.service.figures import figures_of
 from evals.service.goldens import flags
 from evals.service.misses import explain, missed_cases
@@ -28,15 +26,7 @@ from runs.service.progress import progress
 from runs.views.common import SignedIn
 
 PER_PAGE = 25
-DIFF_LINES = 60
-DIFFED_LINES = 2000
 PLOTTED = 40
-
-
-@dataclass(frozen=True)
-class Difference:
-    name: str
-    lines: list[tuple[str, str]]  # Each with its class: "added", "removed" or "".
 
 
 def evaluation_page(request: SignedIn, evaluation_id: str) -> HttpResponse:
@@ -78,7 +68,7 @@ def _findings(request: SignedIn, evaluation: Evaluation, report: Report) -> dict
     comparable = [one for one in plotted if one.golden_id == evaluation.golden_id]
     return {
         "figures": figures_of(report),
-        "differences": _differences(evaluation),
+        "differences": differences_from_baseline(evaluation),
         "top_lists": [
             (name, [(placed, texts.get(placed.item_id, "")) for placed in column])
             for name, column in report.top_lists.items()
@@ -93,24 +83,6 @@ def _findings(request: SignedIn, evaluation: Evaluation, report: Report) -> dict
         "history": history_plot([one for one in plotted if not one.variant], evaluation),
         "frontier": quality_cost_plot(comparable, evaluation.golden, evaluation),
     }
-
-
-def _differences(evaluation: Evaluation) -> list[Difference]:
-    if evaluation.baseline is None:
-        return []
-    before, now = evaluation.baseline.setup["texts"], evaluation.setup["texts"]
-    if evaluation.baseline.golden_id != evaluation.golden_id:
-        before, now = before | {"Golden": str(evaluation.baseline.golden)}, now | {"Golden": str(evaluation.golden)}
-    differences = []
-    for name in now | before:
-        old, new = (side.get(name, "").splitlines()[:DIFFED_LINES] for side in (before, now))
-        if before.get(name, "") != now.get(name, ""):
-            lines = (
-                line for line in islice(difflib.unified_diff(old, new, n=1), 2, None) if line[0] != "@" and line.strip()
-            )
-            marked = [({"+": "added", "-": "removed"}.get(line[0], ""), line[1:]) for line in islice(lines, DIFF_LINES)]
-            differences.append(Difference(name, marked))
-    return differences
 
 
 def download(request: SignedIn, evaluation_id: str, name: str) -> HttpResponse:

@@ -32,6 +32,7 @@ def test_a_pass_exits_0_and_a_reversed_sort_exits_1_on_a_bare_checkout(installat
     evaluation = json.loads(failed.stdout)
     assert (failed.returncode, evaluation["verdict"]) == (1, "regression")
     assert {miss["cause"] for miss in evaluation["misses"]} == {"reduce"}
+    assert "| Reduce: added | sort by sev |" in (tmp_path / "summary.md").read_text()
     assert "reduce" in ElementTree.parse(tmp_path / "out/junit.xml").find(".//failure").get("message")
     assert (tmp_path / "summary.md").read_text().startswith("## triage: regression")
 

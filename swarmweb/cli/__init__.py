@@ -1,5 +1,7 @@
 """The `swarmweb` command. Django is imported inside each command, so that `--help` answers at once."""
 
+from typing import Annotated
+
 import typer
 
 from swarmweb.cli import (
@@ -25,7 +27,25 @@ app = typer.Typer(
     rich_markup_mode=None,
     # Its tracebacks print local variables, and one of those may be the provider's key.
     pretty_exceptions_enable=False,
+    epilog="Start with `swarmweb serve`, or `swarmweb eval-example demo`. Neither needs a key.",
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"swarmweb {version('swarmweb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 app.command("serve")(command(serve.serve))
 app.command("worker")(command(serve.worker))
 app.command("doctor")(command(doctor.doctor))

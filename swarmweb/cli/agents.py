@@ -12,7 +12,7 @@ SingleAgent = Annotated[bool, typer.Option("--single-agent", help="One agent alo
 def run_agent(
     agent: Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A saved agent, or a .json or .toml spec.")],
     values: Annotated[
-        list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...", help="Its input. Other than text, as JSON.")
+        list[str] | None, typer.Argument(metavar="FIELD=VALUE", help="Its input. Other than text, as JSON.")
     ] = None,
     project: Project = None,
     single_agent: SingleAgent = False,
@@ -38,7 +38,7 @@ def run_agent(
 
 
 def save(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Agent specs and SKILL.md files, in order.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Agent specs and SKILL.md files, in order.")],
 ) -> None:
     """Save agents, each under its file's name, and skills."""
     from runs.service.agents import save_agent, save_skill

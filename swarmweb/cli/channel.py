@@ -48,17 +48,19 @@ def post(
     reply_to: Annotated[int | None, typer.Option(metavar="MESSAGE_ID")] = None,
     json: Json = False,
 ) -> None:
-    """Steer a channel swarm. One that was exhausted or had stalled goes on in this command."""
+    """Steer a channel swarm.
+
+    One that was exhausted or had stalled goes on in this command.
+    """
     from django.contrib.auth.models import User
 
     from runs.models import Run
-    from runs.refusal import BadInput, parse
+    from runs.refusal import parse
     from runs.service import channels
     from swarmweb.accounts.people import first_admin
-    from swarmweb.cli.following import follow, report, say
+    from swarmweb.cli.following import find_run, follow, report, say
 
-    if (run := Run.objects.filter(id=run_id).first()) is None:
-        raise BadInput(f"There is no run “{run_id}”.")
+    run = find_run(run_id)
     message = parse(channels.NewMessage, {"text": text, "reply_to": reply_to})
 
     def resume(user: User, worker_id: str) -> Run:

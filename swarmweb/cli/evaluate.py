@@ -71,6 +71,8 @@ def copy_example(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="
 
     try:
         shutil.copytree(EXAMPLE, folder)
+    except FileExistsError:
+        raise BadInput(f"{folder} exists already. Name a new folder.") from None
     except OSError as error:
         raise BadInput(f"Cannot make {folder}: {error.strerror}.") from None
     typer.echo(f"A pass:       swarmweb eval {folder / 'suite.toml'}")

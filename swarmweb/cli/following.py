@@ -14,6 +14,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 from runs.models import Run, Status
 from runs.models.fields import to_json
 from runs.money import nanos, readable
+from runs.refusal import BadInput
 from runs.service import launching
 from runs.service.progress import progress
 from runs.service.shapes import RunOut
@@ -25,6 +26,12 @@ from swarmweb.accounts.people import first_admin
 FIRST_POLL_SECONDS = 0.02
 LONGEST_POLL_SECONDS = 0.25
 CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+
+
+def find_run(run_id: str) -> Run:
+    if (run := Run.objects.filter(id=run_id).first()) is None:
+        raise BadInput(f"There is no run “{run_id}”.")
+    return run
 
 
 def launch_and_follow(spec: LaunchSpec) -> Run:

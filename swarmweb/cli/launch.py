@@ -8,12 +8,15 @@ from swarmweb.cli.common import Cap, Json
 
 def map_files(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="CSV, xlsx, JSON, documents, or a zip or folder of them.")
+        list[Path], typer.Argument(metavar="FILE", help="CSV, xlsx, JSON, documents, or a zip or folder of them.")
     ],
-    recipe: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A saved recipe, or a .json or .toml file.")],
+    recipe: Annotated[
+        str,
+        typer.Option(metavar="NAME_OR_FILE", help="A saved recipe, such as triage-rules, or a .json or .toml file."),
+    ],
     cap: Cap = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every row as .csv, .xlsx or .jsonl.")] = None,
-    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="Default: found by name. '' numbers.")] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="Default: guessed. '' numbers rows.")] = None,
     column: Annotated[list[str] | None, typer.Option(metavar="NAME", help="What a worker sees. Repeatable.")] = None,
     batch: Annotated[bool, typer.Option("--batch", help="No hurry: half price, in up to a day.")] = False,
     reuse: Annotated[bool, typer.Option(help="Take earlier answers for items that have not changed.")] = True,
@@ -48,12 +51,10 @@ def run_spec(
 
 def resume_run(run_id: Annotated[str, typer.Argument(metavar="RUN_ID")], cap: Cap = None, json: Json = False) -> None:
     """Redo what is missing from a run that stopped."""
-    from runs.models import Run
-    from runs.refusal import BadInput, parse
+    from runs.refusal import parse
     from runs.service import launching
-    from swarmweb.cli.following import follow, report
+    from swarmweb.cli.following import find_run, follow, report
 
-    if (run := Run.objects.filter(id=run_id).first()) is None:
-        raise BadInput(f"There is no run “{run_id}”.")
+    run = find_run(run_id)
     options = parse(launching.Resume, {"cap_usd": cap})
     report(follow(lambda user, worker_id: launching.resume(user, run, options, worker_id)), json)

@@ -15,7 +15,7 @@ def mcp(
     ] = None,
     url: Annotated[str, typer.Option(help="Where `serve` is, for links to runs.")] = "http://127.0.0.1:8000",
 ) -> None:
-    """Serve MCP over stdio, with a worker for what it launches."""
+    """Serve MCP over stdio, with a worker of its own."""
     from runs.service.upkeep.chores import chores
     from runs.sources.projects import folder_project
     from runs.tasks import own_worker

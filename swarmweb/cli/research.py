@@ -20,7 +20,7 @@ def research(
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the answer and reports there.")] = None,
     json: Json = False,
 ) -> None:
-    """Answer a question about a folder, with every citation checked."""
+    """Ask about a folder, and get checked citations."""
     from runs.service.quotes import parse_spec
     from runs.service.reports import check_folder, write_reports
     from runs.sources.projects import folder_project
@@ -39,7 +39,7 @@ def research(
 
 
 def reports(folder: Annotated[Path, typer.Argument(metavar="FOLDER")]) -> None:
-    """Export every research answer and report as Markdown, by topic and date."""
+    """Export every research answer as Markdown."""
     from runs.service.reports import answered_runs, write_reports
     from swarmweb.accounts.people import first_admin
 

@@ -7,7 +7,7 @@ from swarmweb.cli.common import Cap, Json
 
 
 def roles(
-    tasks: Annotated[list[str], typer.Argument(metavar="TASK...", help="Each in quotes. Several share the cap.")],
+    tasks: Annotated[list[str], typer.Argument(metavar="TASK", help="Each in quotes. Several share the cap.")],
     project: Project = None,
     web: Annotated[bool, typer.Option("--web", help="Search the web, if an admin allows it.")] = False,
     depth: Annotated[int | None, typer.Option(help="1 to 10. Default: estimated from the task.")] = None,
@@ -19,7 +19,7 @@ def roles(
     cap: Cap = None,
     json: Json = False,
 ) -> None:
-    """Study a task from several sides, and print one Markdown report."""
+    """Study a task from several sides, for one report."""
     from runs.refusal import BadInput
     from runs.service.quotes import parse_spec
     from swarmweb.cli.following import launch_and_follow, report

@@ -29,7 +29,7 @@ def move_to_postgres(url: Annotated[str, typer.Argument(help="postgres://... of 
 
 
 def upkeep() -> None:
-    """Send due alerts and traces and apply the retention period, as a worker does by itself."""
+    """Send due alerts and traces, and trim old jobs. A worker does this by itself."""
     from runs.service.alerts import send_alerts
     from runs.service.upkeep.retention import trim_old_jobs
     from runs.service.upkeep.traces import export_traces

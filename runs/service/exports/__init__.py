@@ -36,8 +36,10 @@ def check_export_path(path: Path, inputs: Iterable[Path] = ()) -> None:
     find_format(path.suffix[1:])
     if path.resolve() in map(Path.resolve, inputs):
         raise BadInput(f"{path} holds the items. Write the results to another file.")
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise BadInput(f"Cannot write {path}.")
+    if path.is_dir():
+        raise BadInput(f"Cannot write {path}: it is a folder.")
+    if not os.access(path.parent, os.W_OK):
+        raise BadInput(f"Cannot write {path}: {path.parent} is not a folder that can be written to.")
 
 
 def export_results(run: Run, path: Path, on_progress: OnProgress = None) -> None:

@@ -57,7 +57,7 @@ def unreadable(request: HttpRequest, error: HttpError) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def unknown_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    return _problem(request, 401, "unauthorized", "Send “Authorization: Bearer TOKEN”; `swarmweb token` makes one.")
+    return _problem(request, 401, "unauthorized", accounts.HOW_TO_AUTHORIZE)
 
 
 @api.exception_handler(PermissionDenied)

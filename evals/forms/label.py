@@ -17,7 +17,7 @@ class LabelForm(forms.Form):
     """One input for each compared field. The service reads and checks the values."""
 
     def __init__(self, golden: Golden, label: Label, data: Any) -> None:
-        super().__init__(data, label_suffix="", prefix="label")
+        super().__init__(data, prefix="label")
         sorted_by = {key.removeprefix("-") for key in golden.sort}
         for name in golden.schema["properties"]:
             if name not in golden.compared and name not in sorted_by:

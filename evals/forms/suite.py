@@ -51,7 +51,6 @@ class SuiteForm(forms.Form):
 
     def __init__(self, user: User, suite: Suite | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         self.user, self.suite = user, suite
         datasets = visible_datasets(user).filter(listed=True)[:RECENT_DATASETS]
         offered = {dataset.id: str(dataset) for dataset in [*([suite.dataset] if suite else []), *datasets]}

@@ -23,7 +23,6 @@ class LaunchForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         self.user = user
         self.caps = Caps.current()
         self.fields["cap_usd"].widget.attrs.update(placeholder=plain(self.caps.job_usd), step="any")

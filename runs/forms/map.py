@@ -5,6 +5,7 @@ from django import forms
 
 from runs.forms.column_choice import ColumnChoice
 from runs.forms.launch import LaunchForm
+from runs.forms.widgets import SeveralFiles
 from runs.llm.provider import configured_provider
 from runs.models import Dataset, Run, SavedRecipe
 from runs.models.access import visible_datasets, visible_projects, visible_runs
@@ -23,17 +24,13 @@ RECENT_DATASETS = 30
 SAME_RECIPE = "(same)"
 
 
-class FilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
 class MapForm(LaunchForm):
     kind = "map"
 
     upload = forms.Field(
         label="Upload a file",
         required=False,
-        widget=FilesInput({"accept": ",".join(SUFFIXES)}),
+        widget=SeveralFiles({"accept": ",".join(SUFFIXES)}),
         help_text="CSV, Excel or JSON; or several PDF, Word or text files, or a zip of them. Up to 250 MB.",
     )
     dataset = forms.ChoiceField(label="Or use an earlier one", required=False)

@@ -1,27 +1,18 @@
-from typing import Any
+from pathlib import PurePosixPath
 
 from django import forms
 
-
-class SeveralFiles(forms.FileInput):
-    allow_multiple_selected = True
+from runs.forms.widgets import SeveralFiles
 
 
-class NamedForm(forms.Form):
+class UploadForm(forms.Form):
     name = forms.CharField(max_length=100)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
-
-class UploadForm(NamedForm):
     uploads = forms.Field(
         label="Files", widget=SeveralFiles, help_text="A zip, or documents: Markdown, text, PDF or docx."
     )
 
 
-class RegisterForm(NamedForm):
+class RegisterForm(forms.Form):
     path = forms.CharField(
         label="Folder on the server", required=False, widget=forms.TextInput({"placeholder": "/srv/code/shop"})
     )
@@ -31,3 +22,8 @@ class RegisterForm(NamedForm):
         widget=forms.TextInput({"placeholder": "https://github.com/pallets/flask.git"}),
         help_text="It is cloned with the server's own git credentials.",
     )
+    name = forms.CharField(max_length=100, required=False, help_text="If empty, that of the folder or the repository.")
+
+    def clean_name(self) -> str:
+        source = self.cleaned_data.get("path") or self.cleaned_data.get("git_url", "")
+        return self.cleaned_data["name"] or PurePosixPath(source).name.removesuffix(".git")

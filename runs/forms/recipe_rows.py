@@ -12,7 +12,6 @@ MAX_ROWS = 200
 
 class Optional(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["label_suffix"] = ""
         super().__init__(*args, **kwargs)
         for field in self.fields.values():
             field.required = False

@@ -27,7 +27,7 @@ def account(request: SignedIn) -> HttpResponse:
     user = request.user
     # Someone who came by a sign-in link may have no password to give.
     password_form = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
-    password: Any = password_form(user, request.POST if "set_password" in request.POST else None, label_suffix="")
+    password: Any = password_form(user, request.POST if "set_password" in request.POST else None)
     password.fields["new_password1"].help_text = "At least 8 characters, and not a common one."
     password.fields["new_password2"].help_text = ""
     for field in password.fields.values():
@@ -36,7 +36,7 @@ def account(request: SignedIn) -> HttpResponse:
         update_session_auth_hash(request, password.save())
         messages.success(request, "Your password is set.")
         return redirect("account")
-    token = TokenForm(request.POST if "new_token" in request.POST else None, label_suffix="")
+    token = TokenForm(request.POST if "new_token" in request.POST else None)
     context = {
         "secret": ApiToken.issue(user, token.cleaned_data["name"]) if token.is_valid() else None,
         "tokens": tokens.tokens_of(user),

@@ -33,6 +33,7 @@ class TokenOut(Schema):
     last_used_at: datetime | None
 
 
+HOW_TO_AUTHORIZE = "Send “Authorization: Bearer TOKEN”; `swarmweb token` makes one."
 router = Router(tags=["Tokens"], auth=OwnAccountAuth())
 
 

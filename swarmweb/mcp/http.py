@@ -12,6 +12,7 @@ from django.core.handlers.asgi import ASGIHandler, ASGIRequest
 from django.db import connection
 from django.http import HttpResponse, HttpResponseNotAllowed, JsonResponse
 
+from swarmweb.accounts.api import HOW_TO_AUTHORIZE
 from swarmweb.accounts.models import ApiToken
 from swarmweb.mcp.caller import Caller
 
@@ -47,7 +48,7 @@ def _admit(request: ASGIRequest) -> Caller | HttpResponse:
     finally:
         connection.close()
     if user is None:
-        refusal = _problem(401, "unauthorized", "Send “Authorization: Bearer TOKEN”; `swarmweb token` makes one.")
+        refusal = _problem(401, "unauthorized", HOW_TO_AUTHORIZE)
         refusal["WWW-Authenticate"] = 'Bearer error="invalid_token"'
         return refusal
     if request.method != "POST":

@@ -1,5 +1,3 @@
-import io
-import zipfile
 import zlib
 
 from runs.agents.project_tools import project_tools, use_tool
@@ -23,11 +21,3 @@ def use(project, name, **arguments):
 
 def everything_stored():
     return b"\n".join(zlib.decompress(blob.data) for blob in Blob.objects.all()).decode(errors="replace")
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()

@@ -10,8 +10,9 @@ from runs.models import Blob, Project
 from runs.models.access import set_role
 from runs.models.people import Restriction, Role, source_key
 from swarmweb.accounts.models import ApiToken
-from tests.projects.helpers import contents_of, everything_stored, use, zipped
+from tests.projects.helpers import contents_of, everything_stored, use
 from tests.support.api import Api
+from tests.support.exports import zipped
 from tests.support.projects import make_project
 
 

@@ -17,7 +17,8 @@ def test_adding_a_project_shows_what_was_kept_and_skipped(pages, tmp_path):
     assert "is not a folder" in refused.text
     assert 'value="shop"' in refused.text
 
-    url = pages.post("/projects/new/", form | {"register-path": str(tmp_path)}).url
+    url = pages.post("/projects/new/", form | {"register-path": f"{tmp_path}/", "register-name": ""}).url
+    assert Project.objects.get().name == tmp_path.name
     link = file_url(Project.objects.get().snapshot_id, "a b#.py")
     assert link in pages.get(url).text
     assert "def alpha" in pages.get(link).text
@@ -28,7 +29,7 @@ def test_adding_a_project_shows_what_was_kept_and_skipped(pages, tmp_path):
     pages.post(url + "issues/", {"files": SimpleUploadedFile("a.json", b'[{"number": 3, "title": "Slow"}]')})
     assert "Slow" in pages.get(url, {"tab": "issues"}).text
     assert pages.get(url, {"tab": "snapshots"}).text.count('href="?snapshot=') == 2
-    assert "shop" in pages.get("/projects/").text
+    assert url in pages.get("/projects/").text
     assert "and its snapshots" in pages.get(f"/admin/runs/project/{Project.objects.get().id}/delete/").text
     assert "shop was deleted" in pages.post(url + "delete/", follow=True).text
     assert pages.get(link).status_code == 404

@@ -1,0 +1,5 @@
+from django import forms
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True

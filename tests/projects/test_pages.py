@@ -31,7 +31,7 @@ def test_adding_a_project_shows_what_was_kept_and_skipped(pages, tmp_path):
     assert pages.get(url, {"tab": "snapshots"}).text.count('href="?snapshot=') == 2
     assert url in pages.get("/projects/").text
     assert "and its snapshots" in pages.get(f"/admin/runs/project/{Project.objects.get().id}/delete/").text
-    assert "shop was deleted" in pages.post(url + "delete/", follow=True).text
+    assert f"{tmp_path.name} was deleted" in pages.post(url + "delete/", follow=True).text
     assert pages.get(link).status_code == 404
 
 

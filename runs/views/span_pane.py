@@ -1,12 +1,18 @@
 """One span in full: what was asked, what came back, and tokens × price."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
+
+import orjson
 
 from runs.llm.prices import MILLION, TOKEN_CLASSES, Model
 from runs.models import Run, Span, StoredPrompt
+from runs.models.fields import to_json
 from runs.models.run import subtree
 
+TABLE_LENGTH, TABLE_PARTS = 6000, 30
 TOKEN_NAMES = dict(
     zip(TOKEN_CLASSES, ("Input", "Output", "Cache read", "Cache write", "Cache write, 1 h"), strict=True)
 )
@@ -27,6 +33,15 @@ class Charge:
 class Passage:
     speaker: str
     text: Any
+
+    @cached_property
+    def fields(self) -> dict[str, Any] | None:
+        """Its content, if that is a JSON object small enough to read as a table."""
+        text = self.text if isinstance(self.text, str) else to_json(self.text)
+        if text.startswith("{") and len(text) <= TABLE_LENGTH and text.count("{") + text.count("[") <= TABLE_PARTS:
+            with suppress(ValueError):
+                return orjson.loads(text)
+        return None
 
 
 @dataclass

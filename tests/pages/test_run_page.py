@@ -1,3 +1,5 @@
+import pytest
+
 from tests.messages_server import Fault
 from tests.support.maps import RULES_RECIPE, map_spec
 
@@ -40,3 +42,19 @@ def test_the_run_list_filters(api, pages):
     page = pages.get("/runs/?status=queued").text
     assert kept["id"] in page
     assert cancelled["id"] not in page
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ('{"sev": 2}', "<dt>sev</dt>"),
+        ('{"sev": 2, "why": "' + "long " * 200 + '"}', "sev: 2 · why: long long"),
+        ('{"sev" is two}', "{&quot;sev&quot; is two}"),
+        ('{"sev": ' + "[" * 150 + "]" * 150 + "}", "[[[["),
+    ],
+    ids=["fields", "cut short", "not JSON", "deep"],
+)
+def test_a_reply_is_shown_as_fields_where_it_can_be(api, pages, provider, worker, reply, shown):
+    provider.script = lambda request: reply
+    span = api.spans(api.run(map_spec(api, 1)))[0]
+    assert shown in pages.get(f"/runs/{span['run_id']}/?span={span['id']}").text

@@ -46,8 +46,9 @@ def test_the_run_page_shows_the_answer_the_subagents_and_the_timeline(api, pages
     provider.faults = [Say("<b>Splitting</b> it.", tools=tasks("researcher", "Half 1?", "<b>Half</b> 2?").tools)]
     run = api.run(PLANNER)
     page = pages.get(f"/runs/{run['id']}/").text
-    for shown in ("<strong>scatters</strong>", "2 · researcher", "subagent_end", "prompt: Half 1?"):
+    for shown in ("<strong>scatters</strong>", "2 · researcher", "Child ended", "subagent_end", "prompt: Half 1?"):
         assert shown in page
+    assert "points: One.; Two.; Three." in page and "{&quot;" not in page
     assert "&lt;b&gt;Splitting" in page
     assert "<b>Half" not in page + pages.get(f"/runs/{run['id']}-2/").text
 

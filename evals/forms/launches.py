@@ -31,7 +31,7 @@ class EvaluateForm(SuiteLaunchForm):
         widget=forms.Textarea({"rows": 4}),
         help_text="Put a line of --- between them. Each is tried with each model.",
     )
-    recipes = forms.MultipleChoiceField(label="Other recipes", required=False)
+    recipes = forms.MultipleChoiceField(label="Other recipes", required=False, widget=forms.CheckboxSelectMultiple)
     single = forms.BooleanField(label="Also run the single-agent form", required=False)
     afresh = forms.BooleanField(
         label="Leave the baseline out", required=False, help_text="To make a new one after the items have changed."

@@ -17,10 +17,10 @@ class Progress:
         return 100 * self.ended // self.total if self.total else 0
 
 
-def progress(run: Run) -> Progress:
+def progress(run: Run, unit: str = "children") -> Progress:
     """Counts a run's own children, which for a long map are its pages."""
     total = run.children.order_by("-position").values_list("position", flat=True).first() or 0
-    return Progress(max(total - run.open_children, 0), total)
+    return Progress(max(total - run.open_children, 0), total, unit)
 
 
 def item_progress(run: Run, total: int) -> Progress:

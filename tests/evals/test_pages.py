@@ -12,7 +12,7 @@ def text_of(response):
 
 
 def test_the_example_gives_a_pass_and_then_a_regression(pages, api, worker):
-    assert "Try the example suite" in text_of(pages.get("/evals/"))
+    assert "Run the example suite" in text_of(pages.get("/evals/"))
     for sent, expected in (({}, "Now try a careless edit"), ({"careless": ""}, "<del>is down|outage")):
         url = pages.post("/evals/example/", sent).url
         api.wait({"id": url.split("/")[2]})

@@ -1,5 +1,6 @@
 """The jobs behind a figure, largest share first."""
 
+from datetime import date
 from typing import Any, Literal
 
 from django.contrib.auth.models import User
@@ -20,7 +21,7 @@ class JobShare(BaseModel):
     status: str  # "deleted" once its runs are gone.
     user: str
     swarm: str
-    launched_on: str
+    launched_on: date
     quoted_usd: Nanos
     amount_usd: Nanos
 
@@ -54,7 +55,7 @@ def describe(rows: list[dict[str, Any]]) -> list[JobShare]:
                 status=status,
                 user=job.owner.username,
                 swarm=job.kind,
-                launched_on=job.launched_at.date().isoformat(),
+                launched_on=job.launched_at.date(),
                 quoted_usd=job.expected,
                 amount_usd=row["share"],
             )

@@ -74,4 +74,5 @@ def _workers(parent_id: str, map_id: str, plan: MapPlan, positions: list[int], g
 
 
 def _label(text: str) -> str:
-    return " ".join(text[: 2 * LABEL_LENGTH].split())[:LABEL_LENGTH]
+    words = " ".join(text[: 2 * LABEL_LENGTH].split())
+    return words if len(words) <= LABEL_LENGTH else words[: LABEL_LENGTH - 1] + "…"

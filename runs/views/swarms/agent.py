@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from runs.forms.agent import AgentForm
 from runs.models import Run
 from runs.models.run import subtree
+from runs.service.progress import progress
 from runs.views.swarms import SwarmPages, add_pages
 
 SHOWN_SUBAGENTS = 40
@@ -19,4 +20,4 @@ def result(request: HttpRequest, run: Run) -> dict[str, Any]:
     }
 
 
-add_pages("agent", SwarmPages(AgentForm, result))
+add_pages("agent", SwarmPages(AgentForm, result, progress=lambda run: progress(run, "subagents")))

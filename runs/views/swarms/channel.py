@@ -12,6 +12,7 @@ from runs.models import ChannelMessage, Run
 from runs.models.access import may_control, visible_runs
 from runs.refusal import Refusal, parse
 from runs.service import channels
+from runs.service.progress import Progress
 from runs.strategies.channel.plan import MAX_MESSAGE_CHARACTERS
 from runs.strategies.channel.run import turn_key
 from runs.templatetags.prose import markdown
@@ -111,5 +112,6 @@ add_pages(
             path("runs/<slug:run_id>/messages/after/<int:after>/", new_messages, name="new_messages"),
             path("runs/<slug:run_id>/roster/<slug:handle>/stop/", stop_agent, name="stop_agent"),
         ],
+        lambda run: Progress(0, 0),  # Nobody knows how many turns it will take.
     ),
 )

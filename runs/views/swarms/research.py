@@ -7,6 +7,7 @@ from django.urls import path
 
 from runs.forms.research import ResearchForm
 from runs.models import Run, Snapshot
+from runs.service.progress import progress
 from runs.service.reports import answered_runs, name_of, zipped_reports
 from runs.service.research_figures import figures
 from runs.strategies.research.evidence import named_gaps, reading_of, stored_readings
@@ -60,5 +61,5 @@ urls = [
     path("runs/<slug:run_id>/answer.md", download_answer, name="research_answer"),
     path("reports.zip", download_reports, name="research_reports"),
 ]
-add_pages("research", SwarmPages(ResearchForm, result, urls))
+add_pages("research", SwarmPages(ResearchForm, result, urls, lambda run: progress(run, "readers")))
 add_pages("reader", SwarmPages(result=reader_result))

@@ -42,6 +42,7 @@ class Draft(BaseModel):
     answer_schema: dict[str, Any]
     compared: list[str]
     sort: list[str]
+    order: dict[str, list[str]]
 
 
 class GoldenPlan(BaseModel):

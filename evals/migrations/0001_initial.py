@@ -41,6 +41,7 @@ class Migration(migrations.Migration):
                 ('schema', runs.models.fields.JSONText()),
                 ('compared', runs.models.fields.JSONText(help_text='The fields that an evaluation is scored on.')),
                 ('sort', runs.models.fields.JSONText(help_text='The reduce that ranked the labels. Empty if they have no ranking.')),
+                ('order', runs.models.fields.JSONText(default=dict, help_text="That reduce's order of values.")),
                 ('digest', models.CharField(blank=True, help_text='Of the labels. Once set, they cannot change.', max_length=24)),
                 ('cost', models.BigIntegerField(null=True)),
                 ('seconds', models.FloatField(null=True)),

@@ -24,6 +24,7 @@ class Golden(models.Model):
     schema = JSONText()
     compared = JSONText(help_text="The fields that an evaluation is scored on.")
     sort = JSONText(help_text="The reduce that ranked the labels. Empty if they have no ranking.")
+    order = JSONText(default=dict, help_text="That reduce's order of values.")
     digest = models.CharField(max_length=24, blank=True, help_text="Of the labels. Once set, they cannot change.")
 
     # The sequential pass, if the labels began as one.

@@ -152,6 +152,8 @@ def flags(golden: Golden) -> list[str]:
     if golden.sort and shape.sort != golden.sort:
         now = ", ".join(shape.sort) or "id"
         found.append(f"This golden is ranked by {', '.join(golden.sort)}, and the recipe now sorts by {now}.")
+    elif golden.sort and shape.order != golden.order:
+        found.append("The recipe now ranks values in another order than this golden.")
     return found
 
 

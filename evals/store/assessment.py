@@ -51,7 +51,7 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
     else:
         passes = passes or [Run.objects.get(id=entry.earlier_run or "")]
         attempt = loading.attempt_of_runs(reference, subject, passes, entry.setup.deterministic)
-    attempt.reduced = loading.reduce_alone(reference, golden, entry.setup.sort)
+    attempt.reduced = loading.reduce_alone(reference, golden, entry.setup)
     card = scored(attempt)
     if not card.metrics.items:
         raise CannotEvaluate("none of the items has a label in the golden" + ", but for examples" * bool(taught) + ".")

@@ -32,6 +32,7 @@ def draft_for(suite: Suite, source: str) -> Draft:
         answer_schema=shape.schema,
         compared=shape.closed,
         sort=shape.sort,
+        order=shape.order,
     )
 
 
@@ -106,7 +107,7 @@ def rank_labels(golden: Golden, labels: dict[str, Fields]) -> Ranking:
     columns = sort_columns(golden.dataset_id, golden.sort, golden.schema["properties"])
     tier_of = tiers(golden.sort, columns)
     ranking: dict[int, list[str]] = {}
-    for item_id in reduce_labels(labels, columns, golden.sort):
+    for item_id in reduce_labels(labels, columns, golden.sort, golden.order):
         ranking.setdefault(tier_of(item_id, labels[item_id]), []).append(item_id)
     return list(ranking.values())
 

@@ -54,14 +54,14 @@ def attempt_of_evaluation(reference: Reference, evaluation: Evaluation) -> Attem
     )
 
 
-def reduce_alone(reference: Reference, golden: Golden, sort: list[str]) -> list[int]:
+def reduce_alone(reference: Reference, golden: Golden, setup: Setup) -> list[int]:
     """The golden's labels through today's reduce: any disorder is then reduce's own, with no noise in it."""
-    names = golden.schema["properties"]
+    names, sort = golden.schema["properties"], setup.sort
     known = {*names, *golden.dataset.columns}
     if reference.tiers is None or not {key.removeprefix("-") for key in sort} <= known:
         return []
     if sort and not can_rank(sort, names, set().union(*reference.labels)):
         return []
     labels = dict(zip(reference.ids, reference.labels, strict=True))
-    order = reduce_labels(labels, sort_columns(golden.dataset_id, sort, names), sort)
+    order = reduce_labels(labels, sort_columns(golden.dataset_id, sort, names), sort, setup.order)
     return [reference.index[item_id] for item_id in order]

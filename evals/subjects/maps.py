@@ -36,13 +36,15 @@ class Maps:
     def shape(self, suite: Suite) -> Shape:
         recipe = recipe_of(suite)
         names = recipe.field_names + suite.dataset.columns
+        reduce = recipe.require_map_shape()
+        order = {find_column(name, names) or name: values for name, values in reduce.order.items()}
         sort = [
             "-" * key.startswith("-") + (find_column(key.removeprefix("-"), names) or key.removeprefix("-"))
-            for key in recipe.require_map_shape().sort
+            for key in reduce.sort
         ]
         properties = recipe.answer_schema["properties"]
         closed = [name for name, field in properties.items() if recipe.choices[name] or not _is_prose(field)]
-        return Shape(recipe.answer_schema, closed or recipe.field_names, sort)
+        return Shape(recipe.answer_schema, closed or recipe.field_names, sort, order)
 
     def swarm_pass(self, suite: Suite, variant: Variant, user: User, caps: Caps) -> Proposal:
         if variant.single:
@@ -76,7 +78,8 @@ class Maps:
             "Examples": f"{plan.example_count:,} examples" * bool(plan.example_count),
             "Columns": ", ".join(plan.columns),
             "Schema": orjson.dumps(recipe.answer_schema, option=orjson.OPT_INDENT_2).decode(),
-            "Reduce": f"sort by {', '.join(plan.reduce.sort) or 'id'}",
+            "Reduce": f"sort by {', '.join(plan.reduce.sort) or 'id'}"
+            + "".join(f"\n{name}: {', '.join(values)}" for name, values in plan.reduce.order.items()),
             "Answer limit": f"{recipe.max_tokens} tokens" if model else "",
             "Precision": str(recipe.precision) if recipe.worker == "cascade" else "",
         }
@@ -86,6 +89,7 @@ class Maps:
             recipe_name=plan.recipe_name,
             recipe_digest=fingerprint(orjson.dumps([texts | {"Columns": ""}, recipe.examples])),
             sort=plan.reduce.sort,
+            order=plan.reduce.order,
             examples=recipe.examples,
             columns=plan.columns,
         )
@@ -119,12 +123,14 @@ def sort_columns(dataset_id: str, sort: list[str], field_names: Iterable[str]) -
     return {item_id: {name: fields.get(name) for name in wanted} for item_id, fields in items.iterator()}
 
 
-def reduce_labels(labels: Mapping[str, Fields], columns: Columns, sort: list[str]) -> list[str]:
+def reduce_labels(
+    labels: Mapping[str, Fields], columns: Columns, sort: list[str], order: dict[str, list[str]]
+) -> list[str]:
     """Item ids in the order that the map's own reduce gives to these labels."""
     nothing: Fields = {}
     items = {item_id: columns.get(item_id, nothing) for item_id in labels}
     answers = (Answer(item_id, "done", fields) for item_id, fields in labels.items())
-    return [row.item_id for row in rank(items, answers, Reduce(sort=sort))]
+    return [row.item_id for row in rank(items, answers, Reduce(sort=sort, order=order))]
 
 
 def tiers(sort: list[str], columns: Columns) -> Callable[[str, Fields], int]:

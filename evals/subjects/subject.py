@@ -19,6 +19,7 @@ class Shape:
     schema: dict[str, Any]
     closed: list[str]  # The fields that have one right value, unlike a summary.
     sort: list[str] = field(default_factory=list)
+    order: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Setup(BaseModel):
@@ -30,6 +31,7 @@ class Setup(BaseModel):
     recipe_name: str = ""
     recipe_digest: str = ""
     sort: list[str] = []
+    order: dict[str, list[str]] = {}
     examples: str | None = None
     columns: list[str] = []
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text
+from runs.sources.notations import read_sizes
 
 KINDS = {
     "choice": "Choice",
@@ -91,6 +92,18 @@ class AnswerField:
         if self.kind == "integer" and isinstance(low, int) and isinstance(high, int) and high - low <= LONGEST_SCALE:
             values = range(low, high + 1)
         return list(map(typed, values)) if len(values) <= MOST_LISTED else []
+
+    @property
+    def listed_words(self) -> list[str]:
+        return [value for value in self.schema.get("enum", []) if isinstance(value, str)]
+
+    @property
+    def lists_highest_first(self) -> bool:
+        """True of a choice of words, unless they plainly rise, as low, medium and high do."""
+        words = self.listed_words
+        sizes = read_sizes(words).of_text
+        known = [sizes[word] for word in words if word in sizes]
+        return bool(words) and not (known and known[0] < known[-1])
 
     def read(self, text: str) -> Any:
         text = text.strip().replace("\r\n", "\n")

@@ -10,6 +10,7 @@ from runs.forms.answer_fields import KEPT, AnswerField, typed
 from runs.forms.recipe_rows import FieldRows, Optional, RuleRows, SortRows
 from runs.models import ModelAlias
 from runs.refusal import BadInput
+from runs.sources.datasets import find_column
 from runs.strategies.map_reduce.recipe import Recipe, Reduce
 
 WORKERS = {
@@ -65,7 +66,7 @@ class RecipeForm(Optional):
         self.field_rows = rows(FieldRows, "fields", list(self._initial_fields(reduce)) or [{"chart": True}])
         self.answers = dict(enumerate(self.earlier.values())) if data is None else dict(self._typed_fields())
         self.rule_rows = rows(RuleRows, "rules", list(self._initial_rules()), answers=self.answers)
-        keys = [{"key": key.removeprefix("-"), "direction": "-" * key.startswith("-")} for key in reduce.sort]
+        keys = [_for_the_form(key, self.earlier) for key in reduce.sort]
         self.sort_rows = rows(SortRows, "sort", keys or [{"direction": "-"}])
 
     def body(self) -> dict[str, Any]:
@@ -146,12 +147,28 @@ class RecipeForm(Optional):
 
     def _reduce(self) -> dict[str, Any]:
         renamed = {self.field_rows[number].cleaned_data["original"]: each.name for number, each in self.answers.items()}
-        keys = (row.cleaned_data for row in self.sort_rows if row.cleaned_data.get("key"))
+        answers = {answer.name: answer for answer in self.answers.values()}
+        earlier_order = Reduce.model_validate(self.base.get("reduce") or {}).order
+        sort, order = [], {}
+        for row in (row.cleaned_data for row in self.sort_rows if row.cleaned_data.get("key")):
+            name = renamed.get(row["key"], row["key"])
+            answer = answers.get(find_column(name, answers) or "")
+            sort.append("-" * (bool(row["direction"]) != bool(answer and answer.lists_highest_first)) + name)
+            if values := answer.listed_words if answer else earlier_order.get(name):
+                order[name] = values
         return {
-            "sort": [key["direction"] + renamed.get(key["key"], key["key"]) for key in keys],
+            "sort": sort,
+            **({"order": order} if order else {}),
             "buckets": self._ticked("chart") + _names(self.cleaned_data["counted_columns"]),
             "top": Reduce().top if self.cleaned_data["top"] is None else self.cleaned_data["top"],
         }
+
+
+def _for_the_form(key: str, answers: dict[str, AnswerField]) -> dict[str, str]:
+    """To reduce, the first value in `order` is the lowest. To someone who fills in a form, it comes first."""
+    name = key.removeprefix("-")
+    answer = answers.get(find_column(name, answers) or "")
+    return {"key": name, "direction": "-" * (key.startswith("-") != bool(answer and answer.lists_highest_first))}
 
 
 def _names(text: str) -> list[str]:

@@ -13,12 +13,15 @@ from runs.models import Correction, Dataset, Item, Result, Run
 from runs.models.fields import to_json
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text, find_column
+from runs.sources.notations import Sizes
 from runs.strategies.map_reduce.orderings import (
+    AS_WRITTEN,
     ITEM_ID,
     STATUS,
     VALUE_LENGTH,
     Groups,
     ascending,
+    fixed_sizes,
     group_names,
     grouped,
     table_columns,
@@ -164,9 +167,11 @@ class ResultTable(Sequence[ResultRow]):
 
     def _stored_groups(self, column: str) -> Groups:
         groups = Groups(*self.run.orderings.filter(column=column).values_list("values", "ranks").first() or ([], []))
+        sizes = fixed_sizes(self.plan, column) or AS_WRITTEN
         for rank, answered, corrected in self._corrected_rows:
             if column in corrected:
-                _move(groups, rank, None if answered is None else [answered.get(column)], corrected[column])
+                old = None if answered is None else [answered.get(column)]
+                _move(groups, sizes, rank, old, corrected[column])
         return groups
 
     def _read_all(self, column: str) -> Iterator[tuple[int, Any]]:
@@ -194,19 +199,19 @@ class ResultTable(Sequence[ResultRow]):
         return [rows[rank] for rank in ranks]
 
 
-def _move(groups: Groups, rank: int, old: list[Any] | None, new: Any) -> None:
+def _move(groups: Groups, sizes: Sizes, rank: int, old: list[Any] | None, new: Any) -> None:
     """`old` holds the answer's value, or is None if there was no answer."""
     for name in group_names(old[0]) if old else []:
-        ranks = _group(groups, name)
+        ranks = _group(groups, sizes, name)
         place = bisect_left(ranks, rank)
         if ranks[place : place + 1] == [rank]:
             del ranks[place]
     for name in group_names(new):
-        insort(_group(groups, name), rank)
+        insort(_group(groups, sizes, name), rank)
 
 
-def _group(groups: Groups, name: str) -> list[int]:
-    place = bisect_left(groups.values, ascending(name), key=ascending)
+def _group(groups: Groups, sizes: Sizes, name: str) -> list[int]:
+    place = bisect_left(groups.values, ascending(name, sizes), key=lambda value: ascending(value, sizes))
     if groups.values[place : place + 1] != [name]:
         groups.values.insert(place, name)
         groups.ranks.insert(place, [])

@@ -1,4 +1,4 @@
-"""Numbers and dates written as text. A column is read in one notation, which all its values together decide."""
+"""Numbers, dates and grades as text. A column is read in one notation, which all its values together decide."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,6 +12,10 @@ SAMPLE = 200
 LONGEST_VALUE = 50
 UNIT = r"\s?(?:[$€£¥₹%]|USD|EUR|GBP|CHF)?\s?"
 TIME_OF_DAY = re.compile(r"(.+?)(?:,? (\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?)?", re.IGNORECASE)
+GRADES = (
+    *("none", "trivial", "lowest", "very low", "low", "minor", "normal", "medium", "moderate"),
+    *("major", "high", "very high", "highest", "severe", "urgent", "critical", "blocker"),
+)
 Size = Decimal | float
 
 
@@ -30,7 +34,7 @@ class Sizes(NamedTuple):
 
 
 def read_sizes(values: Iterable[Any]) -> Sizes:
-    """The size of each text, if most are numbers or dates in one notation."""
+    """The size of each text, if most are in one notation."""
     texts = sorted({value for value in values if isinstance(value, str) and value.strip()})
     sample = texts[:: len(texts) // SAMPLE + 1]
     likely = [notation for notation in NOTATIONS if 2 * len(_sizes(notation, sample)) > len(sample)]
@@ -98,6 +102,11 @@ def _midnight(layouts: tuple[str, ...], day: str) -> float | None:
     return None
 
 
+def _grade(text: str) -> Size | None:
+    word = text.casefold().replace("_", " ")
+    return GRADES.index(word) if word in GRADES else None
+
+
 # Of those that fit equally well, the first is taken.
 NOTATIONS = (
     _numbers(",", "."),
@@ -105,4 +114,5 @@ NOTATIONS = (
     Notation("2027-01-31", _iso_date),
     *map(_dates, ("%m %d %Y", "%d %m %Y", "%d %b %Y", "%b %d %Y")),
     Notation("2027/01/31", partial(_date, ("%Y %m %d",))),
+    Notation("high", _grade),
 )

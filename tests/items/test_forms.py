@@ -93,3 +93,31 @@ def test_a_trial_takes_five_items_from_all_through_the_list_once(pages):
     pages.post("/runs/new/", form)
     sample = Dataset.objects.get(id=Run.objects.get().spec["dataset"])
     assert [item.fields["text"] for item in sample.items.all()] == [f"Item {number}" for number in range(0, 20, 4)]
+
+
+@pytest.mark.parametrize(
+    ("listed", "highest_first"),
+    [
+        ("now soon later", "now soon later"),
+        ("high medium low", "high medium low"),
+        ("low so-so high", "high so-so low"),
+    ],
+)
+def test_choices_rank_as_listed_in_the_run_its_quote_and_its_table(api, pages, worker, listed, highest_first):
+    values, expected = listed.split(), highest_first.split()
+    rules = [{"match": value, "set": {"when": value}} for value in values]
+    schema = {"type": "object", "properties": {"when": {"enum": values}}}
+    api.send("PUT", "/recipes/r", {"worker": "rules", "rules": rules, "schema": schema, "reduce": {"top": 1}})
+    url = "/recipes/r/edit/"
+    pages.post(url, as_sent(pages.get(url).context["form"]) | {"sort-0-key": "when"})
+    assert pages.get(url).context["form"].sort_rows[0]["direction"].value() == "-"
+
+    spec = {"kind": "map", "dataset": api.upload("\n".join(["text", *sorted(values)])), "recipe": "r"}
+    assert f"“when” ranks in this order: {', '.join(expected)}." in api.post("/quotes", spec)["notes"]
+    run = api.run(spec)
+    assert [row["fields"]["when"] for row in api.results(run)] == expected
+
+    first = api.results(run)[0]["item_id"]
+    pages.post(f"/runs/{run['id']}/corrections/", {"item_id": first, "field": "when", "value": values[1]})
+    table = api.get(f"/runs/{run['id']}/results", sort="when")["items"]
+    assert [row["fields"]["when"] for row in table] == sorted([values[1], *expected[1:]], key=values.index)

@@ -49,7 +49,8 @@ def ranked_by(values, key="at"):
 @pytest.mark.parametrize(
     "values",
     [
-        ["-$20", ".5", "$999", "1,234.5", "1E+04", "n/a"],
+        ["-$20", ".5", "$999", "1,234.5", "1E+04"],
+        ["low", "Medium", "HIGH", "very_high", "Critical"],
         ["9,5 €", "999", "1.234,5", "10\u00a0000"],
         ["30/Dec/22 9:05 PM", "2/Jan/23 12:10 AM", "2/Jan/23 9:00 AM", "2/Jan/23 1:00 PM"],
         ["12/30/2026", "1/2/2027", "1/13/2027"],
@@ -61,6 +62,10 @@ def ranked_by(values, key="at"):
 def test_a_columns_numbers_and_dates_sort_by_size_however_they_are_written(values):
     assert ranked_by(values) == (values, None)
     assert ranked_by(values, "-at") == (values[::-1], None)
+
+
+def test_text_among_sizes_never_leads():
+    assert ranked_by(["n/a", "", "9", "10"], "-at")[0] == ["10", "9", "n/a", ""]
 
 
 def test_a_column_that_can_be_read_two_ways_says_so_when_that_changes_the_order():

@@ -8,6 +8,7 @@ from runs.sources.datasets import find_column
 from runs.strategies.map_reduce.forecast import KEPT_LOCAL_UNTIL_MEASURED, Forecast
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.price import Price
+from runs.strategies.map_reduce.reduce import Answer, rank
 from runs.strategies.map_reduce.survey import Survey
 
 NAMED = 10
@@ -18,9 +19,7 @@ def notes(plan: MapPlan, items: Survey, tokens: Forecast | None, price: Price) -
         last = plan.total % plan.page_size
         pages = f"{plan.total:,} items are {plan.pages:,} pages of {plan.page_size}"
         yield f"{pages}{f' (the last has {last})' * bool(last)}, under one cap and one ranking."
-    for name in (key.removeprefix("-") for key in plan.reduce.sort):
-        if any(isinstance(value, str) and value.isalpha() for value in plan.recipe.choices.get(name, [])):
-            yield f"“{name}” ranks alphabetically. For a scale such as low to high, use a number field."
+    yield from _ranked_choices(plan)
     if plan.model is None or tokens is None:
         yield _free_worker(plan)
         return
@@ -43,6 +42,18 @@ def notes(plan: MapPlan, items: Survey, tokens: Forecast | None, price: Price) -
 def examples_note(plan: MapPlan, examples: Dataset) -> Iterator[str]:
     if lacking := [name for name in plan.columns if find_column(name, examples.columns) is None]:
         yield f"The examples lack some columns that workers read: {', '.join(lacking[:NAMED])}."
+
+
+def _ranked_choices(plan: MapPlan) -> Iterator[str]:
+    for key in plan.reduce.sort:
+        name = key.removeprefix("-")
+        if not (words := [value for value in plan.recipe.choices.get(name, []) if isinstance(value, str)]):
+            continue
+        answers = [Answer(word, "done", {name: word}) for word in words]
+        ranked = rank({word: {} for word in words}, answers, plan.reduce.model_copy(update={"sort": [key]}))
+        listed = ", ".join(row.item_id for row in ranked[:NAMED]) + ", …" * (len(ranked) > NAMED)
+        how = "in this order" if plan.reduce.sizes(name, words).of_text else "alphabetically, as it has no reduce.order"
+        yield f"“{name}” ranks {how}: {listed}."
 
 
 def _free_worker(plan: MapPlan) -> str:

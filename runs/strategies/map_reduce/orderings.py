@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from runs.models import Ordering
@@ -34,18 +35,24 @@ def group_names(value: Any) -> list[str]:
     return [as_text(value)[:VALUE_LENGTH]]
 
 
-def ascending(name: str, sizes: Sizes = AS_WRITTEN) -> tuple[Any, ...]:
+def fixed_sizes(plan: MapPlan, column: str) -> Sizes | None:
+    """A field's order comes from the recipe alone, so that a correction can find its place in it."""
+    if column in plan.recipe.choices or column in plan.reduce.order:
+        return plan.reduce.sizes(column, plan.recipe.choices.get(column, []))
+    return None
+
+
+def ascending(name: str, sizes: Sizes) -> tuple[Any, ...]:
     return name == "", *sort_key(sizes.of_text.get(name, name.casefold())), name
 
 
-def grouped(values: Iterable[tuple[int, Any]], as_written: bool = False) -> Groups:
-    """From each rank's value, in order of rank. Fields stay `as_written`, so that a correction can find its place."""
+def grouped(values: Iterable[tuple[int, Any]], sizes: Sizes | None = None) -> Groups:
+    """From each rank's value, in order of rank. Without `sizes`, the values decide their notation."""
     groups: dict[str, list[int]] = defaultdict(list)
     for rank, value in values:
         for name in group_names(value):
             groups[name].append(rank)
-    sizes = AS_WRITTEN if as_written else read_sizes(groups)
-    names = sorted(groups, key=lambda name: ascending(name, sizes))
+    names = sorted(groups, key=partial(ascending, sizes=sizes or read_sizes(groups)))
     # Reading 100,000 lists of one rank each would keep the garbage collector busy for longer than a page may take.
     return Groups(names, [group if len(group := groups[name]) > 1 else group[0] for name in names])
 
@@ -54,10 +61,10 @@ def store_orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ra
     """Safe to repeat. Only rows that are done have a place under a field or a column."""
     rows = list(enumerate(ranked, 1))
     _store(map_id, STATUS, grouped((rank, row.status) for rank, row in rows))
-    _store(map_id, ITEM_ID, grouped(((rank, row.item_id) for rank, row in rows), as_written=True))
+    _store(map_id, ITEM_ID, grouped(((rank, row.item_id) for rank, row in rows), AS_WRITTEN))
     for name in table_columns(plan):
         values = ((rank, value_of(row, items, name)) for rank, row in rows if row.status == "done")
-        _store(map_id, name, grouped(values, as_written=name in plan.recipe.field_names))
+        _store(map_id, name, grouped(values, fixed_sizes(plan, name)))
 
 
 def _store(map_id: str, column: str, groups: Groups) -> None:

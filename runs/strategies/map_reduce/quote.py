@@ -21,7 +21,7 @@ from runs.strategies.swarm import Proposal, usable_model
 def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     recipe = find_recipe(spec.recipe)
     recipe = recipe.model_copy(update={"columns": spec.columns or recipe.columns})
-    reduce = recipe.require_map_shape()
+    recipe.require_map_shape()
     reads = [_find_dataset(user, name) for name in (spec.dataset, recipe.examples) if name is not None]
     dataset = reads[0]
     _check_fan_out(dataset.count, spec.paging, caps)
@@ -29,7 +29,7 @@ def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     examples = [] if recipe.examples is None else read_examples(reads[1], recipe, columns)
     if recipe.worker == "local":
         _check_teachable(recipe, examples)
-    reduce = _resolve_reduce(reduce, recipe, dataset)
+    reduce = _resolve_reduce(recipe, dataset)
     model = usable_model(recipe.model) if recipe.calls_a_model else None
     plan = MapPlan(
         dataset=dataset.id,
@@ -113,10 +113,12 @@ def _input_columns(recipe: Recipe, dataset: Dataset) -> list[str]:
     return [_column(name, dataset.columns, "reads the column") for name in recipe.columns]
 
 
-def _resolve_reduce(reduce: Reduce, recipe: Recipe, dataset: Dataset) -> Reduce:
-    names = recipe.field_names + dataset.columns
+def _resolve_reduce(recipe: Recipe, dataset: Dataset) -> Reduce:
+    """With each name as the schema or the dataset spells it."""
+    reduce, names = recipe.require_map_shape(), recipe.field_names + dataset.columns
     return Reduce(
         sort=["-" * key.startswith("-") + _column(key.removeprefix("-"), names, "sorts by") for key in reduce.sort],
+        order={_column(name, names, "orders the values of"): values for name, values in reduce.order.items()},
         buckets=[_column(name, names, "counts by") for name in reduce.buckets],
         top=reduce.top,
     )

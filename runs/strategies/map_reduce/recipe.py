@@ -1,5 +1,6 @@
 """A recipe: what each worker does with its item, and how the answers are ranked."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -7,7 +8,8 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from runs.llm.schemas import Schema
 from runs.refusal import Refusal
-from runs.sources.datasets import as_text
+from runs.sources.datasets import as_text, find_column
+from runs.sources.notations import Sizes, read_sizes
 from runs.sources.patterns import compile_pattern
 from runs.strategies.swarm import Strict
 
@@ -29,8 +31,15 @@ class Rule(Strict):
 
 class Reduce(Strict):
     sort: list[str] = Field([], description="Result fields or item columns; a leading minus sorts downwards.")
+    order: dict[str, list[str]] = Field({}, description="For a name in `sort`, its values in the order to rank them.")
     buckets: list[str] = []
     top: int = Field(10, ge=0, le=10_000)
+
+    def sizes(self, name: str, values: Iterable[Any]) -> Sizes:
+        """What a column's text ranks by: its place in `order`, or else the notation that these values are in."""
+        if name in self.order:
+            return Sizes({value: place for place, value in enumerate(self.order[name])})
+        return read_sizes(values)
 
 
 class Recipe(Strict):
@@ -81,6 +90,14 @@ class Recipe(Strict):
             values = [as_text(value) for value in self.choices[name]]
             if unknown := [value for value in described if value not in values]:
                 raise ValueError(f"labels describe “{unknown[0]}”, which is not a value of “{name}”")
+        return self
+
+    @model_validator(mode="after")
+    def _order_names_choices(self) -> Self:
+        for name, listed in self.reduce.order.items() if self.reduce else ():
+            values = self.choices.get(find_column(name, self.choices) or "")
+            if values and (unknown := [value for value in listed if value not in values]):
+                raise ValueError(f"reduce.order lists “{unknown[0]}”, which is not a value of “{name}”")
         return self
 
     @property

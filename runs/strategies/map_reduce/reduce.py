@@ -10,7 +10,6 @@ from typing import Any
 import orjson
 
 from runs.sources.datasets import as_text
-from runs.sources.notations import read_sizes
 from runs.strategies.map_reduce.recipe import Reduce
 
 STATUSES = ("done", "dropped", "missing")
@@ -40,7 +39,7 @@ def rank(
     rows.sort(key=lambda row: (STATUSES.index(row.status), sort_key(row.item_id), row.item_id))
     done = [row for row in rows if row.status == "done"]
     for key in reversed(reduce.sort):
-        done = _sorted_by(done, items, key)
+        done = _sorted_by(done, items, reduce, key)
     return done + rows[len(done) :]
 
 
@@ -76,17 +75,19 @@ def sort_key(value: Any) -> tuple[int, Any]:
 
 def _doubts(rows: list[Answer], items: Mapping[str, Columns], reduce: Reduce) -> Iterator[str]:
     for name in (key.removeprefix("-") for key in reduce.sort):
-        if doubt := read_sizes(value_of(row, items, name) for row in rows).doubt:
+        if doubt := reduce.sizes(name, (value_of(row, items, name) for row in rows)).doubt:
             yield f"For the ranking, “{name}” {doubt}. Dates like 2027-01-31 and numbers like 1234.5 leave no doubt."
 
 
-def _sorted_by(rows: list[Answer], items: Mapping[str, Columns], key: str) -> list[Answer]:
-    """A stable sort. Rows with no value come last in either direction."""
+def _sorted_by(rows: list[Answer], items: Mapping[str, Columns], reduce: Reduce, key: str) -> list[Answer]:
+    """A stable sort. In either direction, an “n/a” among sizes comes after them, and rows with no value come last."""
     name = key.removeprefix("-")
     valued = [(value_of(row, items, name), row) for row in rows]
-    sizes = read_sizes(value for value, _ in valued)
+    sizes = reduce.sizes(name, (value for value, _ in valued))
     present = [(sort_key(sizes.of(value)), row) for value, row in valued if value not in (None, "")]
     present.sort(key=lambda pair: pair[0], reverse=key.startswith("-"))
+    if sizes.of_text:
+        present.sort(key=lambda pair: pair[0][0])
     return [row for _, row in present] + [row for value, row in valued if value in (None, "")]
 
 

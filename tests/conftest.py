@@ -1,7 +1,10 @@
+import gc
 import signal
 
 import pytest
+from django.contrib.auth.models import User
 from django.test import Client
+from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from runs.engine import calls
@@ -14,21 +17,34 @@ from tests.support.api import Api
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.commands",
+    "tests.support.database",
     "tests.support.installation",
+    "tests.support.crashes",
     "tests.support.postgres",
     "tests.support.redis",
     "tests.support.projects",
+    "tests.support.timing",
 ]
 
 # A shell's background job ignores SIGINT, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-hypothesis_settings.register_profile("quick", derandomize=True, max_examples=80, deadline=None, database=None)
+# Some health checks go by the clock, and would fail on a busy machine.
+hypothesis_settings.register_profile(
+    "quick", derandomize=True, max_examples=80, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 hypothesis_settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="A test that cannot run here fails.")
+
+
+def pytest_collection_finish():
+    """As at the product's start-up: what has been imported lives on, so collections need not walk it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,13 +61,13 @@ def admin(transactional_db):
 
 
 @pytest.fixture
-def member(admin, django_user_model):
-    return django_user_model.objects.create_user("member")
+def member(admin):
+    return User.objects.create_user("member")
 
 
 @pytest.fixture
-def viewer(admin, django_user_model):
-    user = django_user_model.objects.create_user("viewer")
+def viewer(admin):
+    user = User.objects.create_user("viewer")
     set_role(user, "viewer")
     return user
 

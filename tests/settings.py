@@ -17,5 +17,6 @@ from swarmweb.settings import DATABASE_URL, DATABASES, HOME  # noqa: E402
 # On disk, because a worker's threads have connections of their own.
 if not DATABASE_URL:
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # No test cuts the power.
 QUEUE_URL = f"sqlite:///{HOME / 'huey.sqlite3'}"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

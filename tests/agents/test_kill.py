@@ -1,10 +1,9 @@
 import asyncio
 from collections import Counter
 
-import pytest
-
 from tests.support.agents import PLANNER, SYNTHESIS, play_planner, tasks
 from tests.support.api import eventually, nanos
+from tests.support.crashes import on_both_databases
 from tests.support.roles import play_roles, role_of, roles_spec
 
 PLANNER_STAGES = ("splitting", "researching", "writing")
@@ -19,10 +18,8 @@ def place_of(request):
     return job, "researching" if "half" in request.first else "splitting" if request.turn == 1 else "writing"
 
 
-@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
-def test_both_swarms_survive_sigkill_at_each_stage(request, provider, installation, database):
-    if database == "PostgreSQL":
-        installation.environment["SWARMWEB_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+@on_both_databases
+def test_both_swarms_survive_sigkill_at_each_stage(provider, doomed):
     stuck, killed = set(), []
 
     async def script(sent):
@@ -35,15 +32,12 @@ def test_both_swarms_survive_sigkill_at_each_stage(request, provider, installati
         return play_roles(sent) if job in ROLE_STAGES else play_planner(sent)
 
     provider.script = script
-    server = installation.serve()
-    api = installation.api()
+    api = doomed.api
     runs = {stage: api.post("/runs", PLANNER | {"input": {"question": stage}}) for stage in PLANNER_STAGES}
     runs |= {stage: api.post("/runs", roles_spec(task=stage, depth=8)) for stage in ROLE_STAGES}
     eventually(lambda: stuck == runs.keys())
-    installation.kill(server)
+    doomed.kill()
     killed.append(True)
-    installation.serve()
-    api = installation.api()
 
     ended = {stage: api.wait(run) for stage, run in runs.items()}
     for stage, run in ended.items():

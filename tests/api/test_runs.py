@@ -4,6 +4,7 @@ from runs.models import CapChange, Run, SavedRecipe
 from swarmweb.accounts.models import ApiToken
 from tests.support.api import Api
 from tests.support.maps import RULES_RECIPE, map_spec
+from tests.support.timing import reply_once_in_flight
 
 
 def test_launch_answers_at_once_and_honours_an_idempotency_key(api):
@@ -23,6 +24,7 @@ def test_a_launch_freezes_its_recipe(api):
 
 
 def test_events_come_in_order_as_a_list_and_as_a_stream(provider, installation):
+    reply_once_in_flight(provider, 2)
     provider.latency = 0.3
     installation.serve()
     api = installation.api()

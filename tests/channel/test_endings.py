@@ -74,7 +74,7 @@ def test_the_draft_is_kept_when_turns_run_out(api, project, provider, worker):
     assert api.resume(run)["output"]["conclusion"] == "It is a sum."
 
 
-def test_time_runs_out_in_mid_turn_and_a_resume_goes_on_with_that_turn(api, project, provider, worker):
+def test_time_runs_out_in_mid_turn_and_a_resume_goes_on_with_that_turn(api, project, provider, quick_sweeps, worker):
     gate = Gate()
     provider.script = cast(lambda waking: gate.then([done()]))
     run = api.post("/runs", channel_spec(max_minutes=0.002))

@@ -1,17 +1,14 @@
 from collections import Counter
 
-import pytest
-
 from tests.messages_server import Say
 from tests.support.api import nanos
 from tests.support.channels import FILES, Gate, Waking, cast, channel_spec, delegate_once, messages, wakings
+from tests.support.crashes import on_both_databases
 from tests.support.projects import write_files
 
 
-@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
-def test_after_sigkill_in_mid_turn_no_message_is_posted_twice(request, provider, installation, tmp_path, database):
-    if database == "PostgreSQL":
-        installation.environment["SWARMWEB_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+@on_both_databases
+def test_after_sigkill_in_mid_turn_no_message_is_posted_twice(provider, doomed, tmp_path):
     gate = Gate()
     usual = cast(delegate_once, lambda waking: [("chat_post", {"text": "Halfway."})])
 
@@ -22,16 +19,13 @@ def test_after_sigkill_in_mid_turn_no_message_is_posted_twice(request, provider,
         return usual(asked)
 
     provider.script = script
-    server = installation.serve()
-    api = installation.api()
+    api = doomed.api
     api.post("/projects", {"name": "demo", "path": str(write_files(tmp_path / "demo", FILES))})
     run = api.post("/runs", channel_spec())
     gate.wait()
 
-    installation.kill(server)
+    doomed.kill()
     gate.opened.set()
-    installation.serve()
-    api = installation.api()
     run = api.wait(run)
 
     assert (run["status"], run["output"]["turns"], len(wakings(provider, "scout"))) == ("done", 3, 1)

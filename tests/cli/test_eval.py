@@ -48,11 +48,11 @@ def test_a_missing_baseline_is_refused_before_any_call_and_replaces_old_reports(
     assert markdown.read_text().startswith("## suite.toml: error")
 
 
-def test_a_provider_that_is_down_exits_2_and_saves_no_baseline(provider, installation, tmp_path):
+def test_a_provider_that_is_down_exits_2_and_saves_no_baseline(provider, command, tmp_path):
     provider.script = lambda request: Fault(503, retry_after=0)
     suite = write_suite(tmp_path, MODEL_RECIPE)
-    down = installation.run("eval", suite, "--json", "--save-baseline", "--junit", tmp_path / "junit.xml")
+    down = command("eval", suite, "--json", "--save-baseline", "--junit", tmp_path / "junit.xml")
 
-    assert (down.returncode, json.loads(down.stdout)["verdict"]) == (2, "error")
+    assert (down.exit_code, json.loads(down.stdout)["verdict"]) == (2, "error")
     assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
     assert not (tmp_path / "baseline.json").exists()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.api import eventually
 from tests.support.maps import FIVE_TICKETS, MODEL_RECIPE, RULES_RECIPE, tickets
+from tests.support.timing import hold_replies
 
 
 @pytest.fixture
@@ -34,9 +35,11 @@ def test_a_refusal_exits_2_with_the_cause(installation):
 
 def test_ctrl_c_cancels_and_resume_finishes(provider, installation, arguments):
     provider.latency = 0.2
+    go_on = hold_replies(provider, after=30)
     command = installation.start(*arguments(tickets(300), MODEL_RECIPE), stderr=subprocess.DEVNULL)
     eventually(lambda: len(provider.requests) > 30)
     command.send_signal(signal.SIGINT)
+    go_on.set()
     run = json.loads(command.stdout.read())
     assert (command.wait(), run["status"], run["held_usd"]) == (1, "cancelled", "0")
 
@@ -47,10 +50,11 @@ def test_ctrl_c_cancels_and_resume_finishes(provider, installation, arguments):
 
 
 def test_a_server_takes_over_from_a_command_that_was_killed(provider, installation, arguments):
-    provider.latency = 0.1
+    go_on = hold_replies(provider, after=30)
     command = installation.start(*arguments(tickets(200), MODEL_RECIPE), stderr=subprocess.DEVNULL)
     eventually(lambda: len(provider.requests) > 30)
     installation.kill(command)
+    go_on.set()
 
     installation.serve()
     api = installation.api()

@@ -1,5 +1,4 @@
 import json
-import threading
 from datetime import date, timedelta
 
 import pytest
@@ -13,7 +12,9 @@ from tests.support.api import eventually, nanos
 from tests.support.maps import MODEL_RECIPE, RULES_RECIPE, map_spec, rate_by_number
 from tests.support.people import api_of, pages_of
 from tests.support.receiver import receiver
+from tests.support.timing import hold_replies
 
+pytestmark = pytest.mark.usefixtures("one_day")
 FORM = "/admin/runs/caps/1/change/"
 
 
@@ -24,8 +25,8 @@ def submit(api, pages, **values):
 def start_and_hold_calls(api, provider, count=40):
     """A running job whose first two calls are out until the event is set."""
     api.caps(max_concurrent_calls=2)
-    go_on = threading.Event()
-    provider.script = lambda request: go_on.wait(30) and rate_by_number(request)
+    provider.script = rate_by_number
+    go_on = hold_replies(provider)
     run = api.post("/runs", map_spec(api, count, reuse=False))
     eventually(lambda: provider.requests)
     return run, go_on

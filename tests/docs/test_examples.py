@@ -107,6 +107,7 @@ def test_an_agent_with_its_skill(swarmweb, desk):
 def test_requests(installation, desk):
     """`ID` and `SUITE` stand for the id in the latest reply that had one."""
     installation.serve()
+    installation.token = installation.run("token").stdout.strip()
     api, latest = installation.api(), ""
     variables = {"auth": f"Authorization: Bearer {installation.token}", "url": installation.url, "no_proxy": "*"}
     for line in (line for page in PAGES for line in commands(page, "curl")):

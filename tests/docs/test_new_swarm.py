@@ -16,7 +16,8 @@ SOURCE = ("swarmweb", "runs", "evals", "templates", "static")
 def test_a_new_swarm_edits_no_file(provider, installation, tmp_path):
     source = tmp_path / "source"
     for name in SOURCE:
-        shutil.copytree(ROOT / name, source / name)
+        # Another test's command may be writing bytecode, under a name that it is about to change.
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("*.pyc.*"))
     shown = examples(ROOT / "docs/architecture.md", "python", "django")
     files = {re.search(r"\S+\.(py|html)", text)[0]: text for text in shown}
     assert len(files) == 3

@@ -78,11 +78,11 @@ def test_an_unpriced_alias_fails_and_a_missing_key_does_not(admin):
     assert [finding.name for finding in examine_setup() if finding.state == "failed"] == ["Model “cheap”"]
 
 
-def test_the_command_sends_nothing_unless_asked(provider, installation):
-    assert installation.run("doctor").returncode == 0
+def test_the_command_sends_nothing_unless_asked(provider, command):
+    assert command("doctor").exit_code == 0
     assert provider.requests == []
 
     provider.key = "another key"
-    wrong = installation.run("doctor", "--calls")
-    assert wrong.returncode == 1
+    wrong = command("doctor", "--calls")
+    assert wrong.exit_code == 1
     assert "FAILED A reply · claude-haiku-5-5: The provider rejected the key" in wrong.stdout

@@ -4,17 +4,21 @@ from runs.models import Run
 from runs.tasks import shared_worker
 from tests.support.api import eventually, nanos
 from tests.support.maps import RULES_RECIPE, map_spec, number_in
+from tests.support.timing import hold_replies
 
 
 def launch_and_cancel(api, provider):
-    provider.latency = 0.2
+    """Returns with calls still out, which end when the event is set."""
+    go_on = hold_replies(provider, after=45)
     run = api.post("/runs", map_spec(api, 300))
     eventually(lambda: len(provider.requests) > 45)
-    return api.post(f"/runs/{run['id']}/cancel")
+    return api.post(f"/runs/{run['id']}/cancel"), go_on
 
 
 def test_cancel_reaches_every_descendant_and_keeps_what_is_done(api, provider, worker):
-    run = api.wait(launch_and_cancel(api, provider))
+    run, go_on = launch_and_cancel(api, provider)
+    go_on.set()
+    run = api.wait(run)
 
     assert (run["status"], run["partial"]) == ("cancelled", True)
     assert set(Run.objects.values_list("status", flat=True)) == {"done", "cancelled"}
@@ -23,9 +27,10 @@ def test_cancel_reaches_every_descendant_and_keeps_what_is_done(api, provider, w
 
 
 def test_resuming_while_calls_are_still_out_repeats_none(api, provider, worker):
-    run = launch_and_cancel(api, provider)
-    provider.latency = 0
-    assert api.resume(run)["output"]["done"] == 300
+    run, go_on = launch_and_cancel(api, provider)
+    api.post(f"/runs/{run['id']}/resume", {})
+    go_on.set()
+    assert api.wait(run)["output"]["done"] == 300
     assert Counter(map(number_in, provider.requests)) == Counter(range(300))
 
 
@@ -37,10 +42,11 @@ def test_a_queued_run_can_be_cancelled_with_no_worker(api):
 
 
 def test_cancelling_one_page_lets_the_others_finish(api, provider, worker):
-    provider.latency = 0.1
+    go_on = hold_replies(provider)
     run = api.post("/runs", map_spec(api, 200))
     last_page = eventually(lambda: api.children(run))[-1]
     api.post(f"/runs/{last_page['id']}/cancel")
+    go_on.set()
     run = api.wait(run)
     assert (run["status"], run["output"]["done"], run["output"]["missing"]) == ("done", 180, 20)
 

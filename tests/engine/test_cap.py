@@ -4,6 +4,7 @@ from runs.models import Budget
 from tests.messages_server import Say
 from tests.support.api import eventually, nanos
 from tests.support.maps import MODEL_RECIPE, map_spec, number_in
+from tests.support.timing import hold_replies, reply_once_in_flight
 
 LONG_REPLIES = MODEL_RECIPE | {"max_tokens": 4000}
 
@@ -13,7 +14,8 @@ def dear(request):
 
 
 def test_dear_replies_stop_at_the_cap_and_resume_repeats_nothing(api, provider, worker):
-    provider.script, provider.latency = dear, 0.1
+    provider.script = dear
+    reply_once_in_flight(provider, 21)
     api.caps(max_concurrent_calls=50)
     run = api.run(map_spec(api, 400, LONG_REPLIES, cap_usd="0.25"))
 
@@ -34,12 +36,14 @@ def test_a_cap_with_room_for_one_hold_at_a_time_still_finishes(api, provider, wo
     assert (run["status"], provider.most_in_flight) == ("done", 1)
 
 
-def test_jobs_share_the_day_cap(api, provider, worker):
+def test_jobs_share_the_day_cap(one_day, api, provider, worker):
     provider.script = dear
     api.caps(day_usd="0.05")
     specs = [map_spec(api, 40, LONG_REPLIES) for _ in range(3)]
-    provider.latency = 0.2
-    runs = [api.wait(run) for run in [api.post("/runs", spec) for spec in specs]]
+    go_on = hold_replies(provider)
+    launched = [api.post("/runs", spec) for spec in specs]
+    go_on.set()
+    runs = [api.wait(run) for run in launched]
 
     assert all("today's cap" in run["reason"] for run in runs)
     assert provider.bill == Budget.objects.get(id__startswith="day:").spent <= nanos("0.05")

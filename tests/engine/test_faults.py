@@ -33,7 +33,7 @@ def test_definite_rejections_are_retried_under_one_key_and_cost_nothing(api, pro
 
 @pytest.mark.parametrize("fault", [Cut(), Garbage(), Say({"sev": 1}, latency=30)])
 def test_a_lost_reply_is_charged_its_whole_hold(api, provider, settings, fault):
-    settings.CALL_TIMEOUT_SECONDS = 2
+    settings.CALL_TIMEOUT_SECONDS = 3 if isinstance(fault, Say) else 60
     provider.faults = [fault]
     with shared_worker():
         run = api.run(map_spec(api, 1))

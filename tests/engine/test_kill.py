@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import eventually, nanos
 from tests.support.maps import map_spec, number_in, rate_by_number
+from tests.support.timing import hold_replies
 
 ITEMS = 300
 SLOTS = 20
@@ -13,13 +14,15 @@ SLOTS = 20
 def test_after_sigkill_only_calls_in_flight_are_repeated(request, provider, installation, trouble):
     if "PostgreSQL" in trouble:
         installation.environment["SWARMWEB_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-    provider.script, provider.latency = rate_by_number, 0.1
+    provider.script, provider.latency = rate_by_number, 0.02
+    go_on = hold_replies(provider, after=110)
     server = installation.serve()
     api = installation.api()
     run = api.post("/runs", map_spec(api, ITEMS))
-    eventually(lambda: len(provider.requests) > 100)
+    eventually(lambda: len(provider.requests) > 110)
 
     installation.kill(server)
+    go_on.set()
     assert len(provider.requests) < ITEMS
     if "lose the queue" in trouble:
         queue_files = list(installation.home.glob("huey*"))

@@ -99,7 +99,7 @@ def test_a_message_is_never_missed(api, admin, worker, monkeypatch, arrives):
     assert api.wait(run)["output"] == ["hello"]
 
 
-def test_a_parent_can_wake_at_a_time(api, admin, worker, monkeypatch):
+def test_a_parent_can_wake_at_a_time(api, admin, quick_sweeps, worker, monkeypatch):
     async def alarm(ctx):
         if not ctx.run.is_replay:
             await ctx.wait_for_news(until=timezone.now() + timedelta(seconds=0.1))

@@ -4,6 +4,7 @@ from runs.service.quotes import parse_spec
 from runs.tasks import own_worker, shared_queue, shared_worker
 from tests.support.api import eventually
 from tests.support.maps import RULES_RECIPE, map_spec
+from tests.support.timing import reply_once_in_flight
 
 
 def test_a_small_job_does_not_wait_behind_a_large_one(api, provider, worker):
@@ -19,13 +20,14 @@ def test_a_small_job_does_not_wait_behind_a_large_one(api, provider, worker):
 
 
 def test_one_huey_thread_fills_every_call_slot(api, provider, worker):
-    provider.latency = 0.5
+    reply_once_in_flight(provider, 60)
+    provider.latency = 0.05
     api.caps(max_concurrent_calls=60)
     assert api.run(map_spec(api, 180))["status"] == "done"
-    assert 40 < provider.most_in_flight <= 60
+    assert provider.most_in_flight == 60
 
 
-def test_a_run_whose_task_was_lost_is_found_by_the_sweep(api):
+def test_a_run_whose_task_was_lost_is_found_by_the_sweep(api, quick_sweeps):
     run = api.post("/runs", map_spec(api, 30, RULES_RECIPE))
     shared_queue().huey.flush()
     with shared_worker():

@@ -6,7 +6,7 @@ from tests.support.maps import number_in, rate_by_number
 from tests.support.suites import causes, make_suite
 
 
-def test_an_evaluation_killed_in_its_second_repeat_ends_as_if_it_had_not_been(provider, installation):
+def test_an_evaluation_killed_in_its_second_repeat_ends_as_if_it_had_not_been(provider, doomed):
     killed = False
 
     def sent():
@@ -18,14 +18,11 @@ def test_an_evaluation_killed_in_its_second_repeat_ends_as_if_it_had_not_been(pr
         return {"sev": 2} if number_in(request) == 0 else rate_by_number(request)
 
     provider.script = play
-    installation.serve("--no-worker")
-    worker = installation.start("worker")
-    api = installation.api()
+    api = doomed.api
     launched = api.post(f"/suites/{make_suite(api, 4, repeats=2)['id']}/evaluations", {})
     eventually(lambda: len(provider.requests) == 8)
-    installation.kill(worker)
+    doomed.kill()
     killed = True
-    installation.start("worker")
     run = api.wait(launched)
 
     evaluation = api.get(f"/evaluations/{launched['id']}")

@@ -1,5 +1,6 @@
 import re
 
+from runs.models import Run
 from tests.support.api import eventually
 from tests.support.channels import Gate
 from tests.support.maps import map_spec
@@ -13,12 +14,14 @@ def test_a_busy_run_tells_the_items_at_work_from_those_that_wait(api, pages, pro
     url = f"/runs/{run['id']}/?open={run['id']}-1&open={run['id']}-2"
 
     def busy_page():
-        page = pages.get(url).text
-        return "2 calls under way" in page and api.get(f"/runs/{run['id']}")["status"] == "waiting" and page
+        """Once both pages have made their items and parked, nothing changes until the gate opens."""
+        parked = Run.objects.filter(status="waiting", kind__in=["map", "page"]).count() == 3
+        return parked and provider.in_flight == 2 and pages.get(url).text
 
     try:
         page = eventually(busy_page)
         assert re.search(r'id="status"><span class="status running"', page)
+        assert "2 calls under way" in page
         assert "0 of 5 items ended" in page
         assert page.count('<rect class="working"') == 2
         assert run["id"] in pages.get("/runs/?status=running").text

@@ -7,7 +7,7 @@ import pytest
 import requests
 import schemathesis
 from django.db import transaction
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
@@ -27,7 +27,7 @@ def test_no_request_gets_a_500(world, admin, client):
         cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
 
         @given(case=cases, real=st.booleans())
-        @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @settings(max_examples=EXAMPLES, phases=[Phase.generate])
         def send(case, real):
             if real:  # Random ids would nearly all end at a 404.
                 case.path_parameters = {

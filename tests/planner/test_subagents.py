@@ -6,6 +6,7 @@ from runs.models import Run
 from tests.messages_server import Fault, Say
 from tests.support.agents import PLANNER, POINTS, SYNTHESIS, events_of, launch_of, play_planner, save_agent, tasks
 from tests.support.api import eventually, nanos
+from tests.support.timing import until
 
 pytestmark = pytest.mark.usefixtures("worker")
 DONE = {"text": "Done."}
@@ -20,7 +21,11 @@ def always_delegating(request):
 
 
 def test_the_shipped_planner_gives_the_event_sequence_and_two_children(api, provider):
-    provider.script, provider.latency = play_planner, 0.05
+    async def side_by_side(request):
+        await until(lambda: "Half" not in request.first or provider.most_in_flight == 2)
+        return play_planner(request)
+
+    provider.script = side_by_side
     run = api.run(PLANNER)
 
     assert (run["status"], run["partial"], run["output"]) == ("done", False, SYNTHESIS)
@@ -77,8 +82,12 @@ def test_five_calls_at_fan_out_two_never_run_three_children(api, provider, agent
     save_agent(api, "five", ["leaf"], fan_out=2 if agent == "five" else 5)
     save_agent(api, "above", ["five"], depth=2, fan_out=2)
     first_turns = {"above": tasks("five", "Go."), "five": tasks("leaf", *"abcde")}
-    provider.script = lambda request: (request.turn == 1 and first_turns.get(request.system)) or DONE
-    provider.latency = 0.05
+
+    async def script(request):
+        await until(lambda: request.system != "leaf" or provider.most_in_flight >= 2)
+        return (request.turn == 1 and first_turns.get(request.system)) or DONE
+
+    provider.script, provider.latency = script, 0.05
     assert api.run(launch_of(agent))["status"] == "done"
 
     leaves = Run.objects.filter(role="leaf")

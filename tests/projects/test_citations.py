@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.sources.citations import Citation, Claim, check_claims
@@ -63,7 +63,6 @@ def test_anything_else_is_rejected_with_the_reason(check):
         assert reason in checked.rejected[0].reason
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 60), st.integers(0, 60), st.sampled_from(["", "", " ", "x", "\n"]), st.integers(), st.integers())
 def test_whatever_passes_is_really_at_its_lines(check, start, length, inserted, first, last):
     tokens = SOURCE.split(" ")[start % 20 :][:length]

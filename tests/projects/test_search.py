@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.sources import embeddings
@@ -52,7 +52,6 @@ def test_each_kind_of_clue_leads_to_its_file(first):
     assert first("zebra") == first("the") == first("") == []
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(["cart", "\n", "/", ".", "empty.py", ":1", '  File "', "\0", "\ud800", "é", " "])))
 def test_any_question_can_be_asked(first, parts):
     assert set(first("".join(parts))) <= set(FILES)

@@ -23,7 +23,7 @@ def test_five_readers_are_all_in_a_call_at_once(research, provider):
     assert provider.most_in_flight == 5
 
 
-def test_a_kill_in_mid_conversation_repeats_no_recorded_turn(provider, installation, tmp_path):
+def test_a_kill_in_mid_conversation_repeats_no_recorded_turn(provider, doomed, tmp_path):
     killed = False
 
     async def play(request):
@@ -36,16 +36,13 @@ def test_a_kill_in_mid_conversation_repeats_no_recorded_turn(provider, installat
         return Say(tools=[("grep", {"pattern": "retry"}), ("read_file", {"path": "app/retry.py"})])
 
     provider.script = play
-    server = installation.serve()
-    api = installation.api()
+    api = doomed.api
     api.post("/projects", {"name": "demo", "path": str(write_files(tmp_path / "demo", FILES))})
     run = api.post("/runs", spec())
     eventually(lambda: sum(request.turn == 3 for request in provider.requests) == 5)
-    installation.kill(server)
-    killed = True
     write_files(tmp_path / "demo", {"app/retry.py": "The code has moved on.\n"})
-    installation.serve()
-    api = installation.api()
+    doomed.kill()
+    killed = True
     run = api.wait(run)
 
     assert (run["status"], run["output"]["claims"][0]["citations"]) == ("done", DELAY["citations"])

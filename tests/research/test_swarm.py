@@ -6,6 +6,7 @@ from runs.models import Run
 from runs.service.quotes import make_offer, parse_spec
 from tests.messages_server import Fault, Say
 from tests.support.api import eventually, nanos
+from tests.support.channels import Gate
 from tests.support.programs import define, start
 from tests.support.research import BRIEFS, DELAY, STATUS, brief_of, report, requests_of, script, spec
 
@@ -111,10 +112,13 @@ def test_readers_cannot_spend_what_the_lead_needs(api, research, provider):
 
 
 def test_a_cancelled_run_keeps_the_claims_so_far(api, research, provider):
-    provider.script = script(lambda request: Say(report(DELAY), latency=2 * (brief_of(request) == BRIEFS[1])))
+    gate = Gate()
+    provider.script = script(lambda r: gate.then(report(STATUS)) if brief_of(r) == BRIEFS[1] else report(DELAY))
     run = api.post("/runs", spec(briefs=BRIEFS[:2]))
     eventually(lambda: any(child["status"] == "done" for child in api.children(run)))
-    assert api.post(f"/runs/{run['id']}/cancel")["output"]["claims"][0]["text"] == DELAY["text"]
+    cancelled = api.post(f"/runs/{run['id']}/cancel")
+    gate.opened.set()
+    assert [claim["text"] for claim in cancelled["output"]["claims"]] == [DELAY["text"]]
 
 
 def test_a_single_reader_as_the_child_of_another_run(api, admin, research, provider, monkeypatch):

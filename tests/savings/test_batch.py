@@ -62,7 +62,7 @@ def test_errored_expired_and_invalid_items_go_again(api, provider, worker):
     assert api.resume(run)["output"]["done"] == 6
 
 
-def test_a_cancelled_batch_settles_truly_and_a_resume_pays_for_nothing_twice(api, provider, worker):
+def test_a_cancelled_batch_settles_truly_and_a_resume_pays_for_nothing_twice(one_day, api, provider, worker):
     provider.batches.run_before_cancel = 10
     run = api.wait(api.post(f"/runs/{launch_waiting(api, provider, 30)['id']}/cancel"))
     assert (run["status"], run["unconfirmed_usd"], provider.batches.made[0].cancelled) == ("cancelled", "0", True)
@@ -83,7 +83,7 @@ def test_a_worker_that_stops_passes_on_a_cancel_first(api, provider, monkeypatch
     assert provider.batches.made[0].cancelled
 
 
-def test_the_next_command_settles_a_batch_that_was_cancelled_with_no_server_running(api, provider):
+def test_the_next_command_settles_a_batch_that_was_cancelled_with_no_server_running(one_day, api, provider):
     with shared_worker():
         run = launch_waiting(api, provider, 3)
     assert api.post(f"/runs/{run['id']}/cancel")["held_usd"] != "0"
@@ -131,18 +131,16 @@ def test_a_server_without_batches_pauses_the_job_and_cancel_frees_the_holds(api,
     assert (run["cost_usd"], sizes(provider)) == ("0", [])
 
 
-def test_killed_before_the_id_came_back_the_batch_is_sent_once_and_the_ledger_equals_the_bill(provider, installation):
+def test_killed_before_the_id_came_back_the_batch_is_sent_once_and_the_ledger_equals_the_bill(provider, doomed):
     provider.batches.answers_submissions = False
     provider.script, provider.batches.waiting = rate_by_number, True
-    server = installation.serve()
-    api = installation.api()
+    api = doomed.api
     run = api.post("/runs", map_spec(api, 90, batch=True))
     eventually(lambda: provider.batches.made)
 
-    installation.kill(server)
+    doomed.kill()
     provider.batches.waiting = False
-    installation.serve()
-    run = installation.api().wait(run)
+    run = api.wait(run)
 
     assert (run["output"]["buckets"], sizes(provider)) == ({"sev": {"1": 30, "2": 30, "3": 30}}, [90])
     assert (nanos(run["cost_usd"]), run["unconfirmed_usd"]) == (provider.bill, "0")

@@ -11,10 +11,11 @@ ACTIVE = ("queued", "running", "waiting")
 
 def eventually(check, timeout=60):
     """Returns the first true value of `check`. The timeout only keeps a broken test from hanging."""
-    deadline = time.monotonic() + timeout
+    start = time.monotonic()
     while not (value := check()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < timeout, "the condition never came true"
+        time.sleep(min(0.02 + waited / 10, 0.1))  # Asking takes time from what is being waited for.
     return value
 
 

@@ -1,24 +1,33 @@
 """Swarmweb as users run it: real processes on a data folder of their own."""
 
 import contextlib
+import hashlib
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 
+import psycopg
 import pytest
 
 from tests.support.api import Api
+
+# Without its bytecode, the source would be compiled again by every command.
+NOT_INHERITED = ("ANTHROPIC_", "SWARMWEB_", "PYTHONDONTWRITEBYTECODE")
+TOKEN = "sw_of-the-first-admin"
+ADD_TOKEN = f"""
+    INSERT INTO accounts_apitoken (user_id, digest, created_at, name, ends_with)
+    SELECT min(id), '{hashlib.sha256(TOKEN.encode()).hexdigest()}', CURRENT_TIMESTAMP, '', '{TOKEN[-4:]}' FROM auth_user
+"""
 
 
 class Installation:
     def __init__(self, home, **environment):
         self.home = home
         self.command = [sys.executable, "-m", "swarmweb"]
-        inherited = {
-            name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "SWARMWEB_"))
-        }
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(NOT_INHERITED)}
         self.environment = inherited | {"SWARMWEB_HOME": str(home), **environment}
         self.processes = []
 
@@ -42,8 +51,13 @@ class Installation:
         return process
 
     def api(self):
+        """The token is stored directly, which saves starting `swarmweb token`."""
         if not hasattr(self, "token"):
-            self.token = self.run("token").stdout.strip()
+            url = self.environment.get("SWARMWEB_DATABASE_URL")
+            database = psycopg.connect(url) if url else sqlite3.connect(self.home / "swarmweb.sqlite3", timeout=30)
+            with contextlib.closing(database), database:
+                database.execute(ADD_TOKEN)
+            self.token = TOKEN
         return Api(self.url, self.token)
 
     def kill(self, process):

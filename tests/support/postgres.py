@@ -1,5 +1,7 @@
 """A real PostgreSQL server on a scratch folder."""
 
+import contextlib
+import itertools
 import os
 import shutil
 import socket
@@ -11,10 +13,14 @@ from pathlib import Path
 import psycopg
 import pytest
 
+# Each process has its own, below those that the system gives out, so nothing takes one before it is used.
+_ports = itertools.count(10_000 + os.getpid() % 1000 * 20)
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    while True:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", next(_ports))) as listener:
+            return listener.getsockname()[1]
 
 
 def find_pg_ctl():
@@ -57,5 +63,5 @@ class Postgres:
 def postgres():
     if not find_pg_ctl():
         pytest.skip("PostgreSQL is not installed (Debian: apt-get install postgresql)")
-    with Postgres() as server:
+    with Postgres(fsync="off") as server:
         yield server

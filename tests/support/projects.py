@@ -12,6 +12,7 @@ from django.conf import settings
 from runs.models import Project
 from runs.sources import embeddings
 from runs.sources.capture.issues import store_issues
+from runs.sources.search import rereading
 from runs.sources.snapshots import take_snapshot
 
 
@@ -51,10 +52,9 @@ def commit(folder, message, files=()):
 @pytest.fixture(scope="session")
 def embedding_model():
     """Downloads the model if it is not cached. A process of its own does so, since tests may reach no other host."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if not try_to_load_from_cache(embeddings.MODEL, "onnx/model_quantized.onnx"):
+    if not embeddings.is_downloaded():
         download = [sys.executable, "-c", "from runs.sources.embeddings import load_model; load_model()"]
         if subprocess.run(download).returncode:
             pytest.skip("The embedding model could not be downloaded.")
     embeddings.load_model()
+    rereading._no_model_until = 0  # An earlier test may have searched before it was there.

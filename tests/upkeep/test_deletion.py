@@ -53,7 +53,7 @@ def test_a_dataset_takes_its_runs_only_when_told_and_only_if_all_are_yours(api, 
     assert not any(model.objects.exists() for model in (Run, Span, Item, Result, StoredPrompt))
 
 
-def test_retention_drops_old_bodies_and_keeps_results_and_costs(api, pages, worker, spec, settings):
+def test_retention_drops_old_bodies_and_keeps_results_and_costs(one_day, api, pages, worker, spec, settings):
     old, recent = api.run(spec), api.run(spec)
     Run.objects.filter(id=old["id"]).update(finished_at=timezone.now() - timedelta(days=31), partial=True)
     before = api.get("/costs"), api.results(old), api.spans(old)

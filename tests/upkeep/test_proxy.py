@@ -5,7 +5,6 @@ import shutil
 import socket
 import ssl
 import subprocess
-import threading
 from pathlib import Path
 
 import httpx2
@@ -16,6 +15,7 @@ from tests.support.api import Api, eventually
 from tests.support.browser import chromium_page, find_chromium
 from tests.support.maps import map_spec, rate_by_number
 from tests.support.postgres import free_port
+from tests.support.timing import hold_replies
 
 MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"
 NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
@@ -56,8 +56,8 @@ def test_pages_and_streams_are_live_through_the_proxy(installation, provider, pu
     assert check.returncode == 0 and "no issues (0 silenced)" in check.stdout, check.stderr
     assert installation.api().http.get("/runs").headers["location"] == f"{public_url}/api/runs"
 
-    go_on = threading.Event()
-    provider.script = lambda request: go_on.wait(90) and rate_by_number(request)
+    provider.script = rate_by_number
+    go_on = hold_replies(provider)
     trusting = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
     api = Api(public_url, installation.token, httpx2.HTTPTransport(verify=trusting))
     run = api.post("/runs", map_spec(api, 2))

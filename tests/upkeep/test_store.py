@@ -1,16 +1,16 @@
 """Backup, restore and the move to PostgreSQL, through the real commands."""
 
 import json
-import threading
 
 from runs.strategies.map_reduce.shipped import EXAMPLE_INBOX
 from tests.support.api import eventually, nanos
 from tests.support.maps import map_spec, rate_by_number
+from tests.support.timing import hold_replies
 
 
-def test_a_backup_made_during_a_job_restores_and_the_job_finishes(installation, provider, tmp_path):
-    go_on, backup = threading.Event(), tmp_path / "copy.sqlite3"
-    provider.script = lambda request: (len(provider.requests) < 20 or go_on.wait(90)) and rate_by_number(request)
+def test_a_backup_made_during_a_job_restores_and_the_job_finishes(one_day, installation, provider, tmp_path):
+    provider.script = rate_by_number
+    go_on, backup = hold_replies(provider, after=19), tmp_path / "copy.sqlite3"
     server = installation.serve()
     api = installation.api()
     run = api.post("/runs", map_spec(api, 60))

@@ -21,7 +21,8 @@ def collector(api, provider, worker, settings):
         yield server
 
 
-def test_a_job_is_sent_once_as_one_tree_without_its_text(collector, provider):
+def test_a_job_is_sent_once_as_one_tree_without_its_text(collector, provider, monkeypatch):
+    monkeypatch.setattr("runs.service.upkeep.chores.STOP_SECONDS", 60)
     with chores():
         pass
     assert export_traces() == 0

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 
 from django.conf import settings
@@ -12,11 +13,12 @@ from huey import Huey, MemoryHuey, PostgresHuey, RedisHuey, SqliteHuey
 from huey.consumer import Worker as HueyWorker
 from huey.serializer import JSONSerializer
 
-from runs.engine.transaction import Transaction, engine_transaction
+from runs.engine.transaction import Ready, Transaction, engine_transaction
 from runs.engine.worker import Worker
 
 log = logging.getLogger(__name__)
 POLL_SECONDS = 0.02
+GLANCE_SECONDS = 0.05
 RECONNECT_SECONDS = 1
 
 
@@ -27,18 +29,18 @@ class Queue:
         self.arrived = threading.Event()
         self._advance = huey.task(name="advance")(self.advance)
 
-    def advance(self, run_ids: list[str]) -> None:
+    def advance(self, run_ids: list[str], calls_each: int) -> None:
         """The one task. Its runs execute on the worker's event loop, so one Huey thread carries any number of them."""
         assert self.worker
-        self.worker.take(run_ids)
+        self.worker.take(run_ids, calls_each)
 
-    def enqueue(self, groups: list[list[str]]) -> None:
+    def enqueue(self, tasks: list[Ready]) -> None:
         try:
-            for run_ids in groups:
-                self._advance(run_ids)
+            for task in tasks:
+                self._advance(*task)
         except Exception:
             log.exception("The queue is unavailable; the sweep will enqueue these runs again")
-        if groups:
+        if tasks:
             self.arrived.set()
 
     def depth(self) -> int | None:
@@ -50,9 +52,14 @@ class Queue:
 
     @contextmanager
     def consumed_by(self, worker: Worker) -> Iterator[Worker]:
-        arrived = self.arrived
+        arrived, depth = self.arrived, self.depth
 
         class Poller(HueyWorker):
+            def loop(self, now: datetime | None = None) -> None:
+                """A full worker only glances at the queue, so that a worker with room gets there first."""
+                if worker.load.wait_for_room(GLANCE_SECONDS) or depth():
+                    super().loop(now)
+
             def sleep(self) -> None:
                 """What this process enqueued itself need not wait for the next poll."""
                 # Huey also sleeps while handling a failure to read the queue, and logs each one.
@@ -117,6 +124,6 @@ def changing_runs() -> Iterator[Transaction]:
     """An engine transaction from outside a worker. What it makes ready is enqueued once it has committed."""
     with engine_transaction() as tx:
         yield tx
-        pinned = [(tx.lineage(run_ids[0])[-1].pinned_to, run_ids) for run_ids in tx.ready]
-    for pinned_to, run_ids in pinned:
-        (_own_queues.get(pinned_to) or shared_queue()).enqueue([run_ids])
+        pinned = [(tx.lineage(task.run_ids[0])[-1].pinned_to, task) for task in tx.ready]
+    for pinned_to, task in pinned:
+        (_own_queues.get(pinned_to) or shared_queue()).enqueue([task])

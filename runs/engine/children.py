@@ -6,7 +6,7 @@ from typing import Any
 from runs.engine.lease import Lease
 from runs.engine.transaction import RunState, Transaction
 from runs.models import Run, Status
-from runs.models.bulk import insert_rows
+from runs.models.bulk import Row, insert_rows
 from runs.models.fields import to_json
 from runs.models.run import ACTIVE, UNFINISHED, root_of
 
@@ -70,8 +70,10 @@ def window_to_fill(slots: int, calls_each: int) -> int:
     return -(-2 * slots // calls_each) + 1
 
 
-def spawn(tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, Child], terms: Terms) -> None:
-    """Creates the `new` children and reopens those to `redo`, both by run id."""
+def spawn(
+    tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, Child], terms: Terms, claim: Row | None = None
+) -> None:
+    """Creates the `new` children and reopens those to `redo`, both by run id. With `claim`, the new are not queued."""
     parent = lease.require(tx)
     tx.set(parent, window=terms.window, calls_each=terms.calls_each, reserve=terms.reserve)
     tx.load(redo)
@@ -93,7 +95,7 @@ def spawn(tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, 
             "status": "queued",
             "resumes": parent.resumes,
             "created_at": tx.stamp,
-            **(_done(tx, parent, run_id, child.answered) if child.answered else _admit(tx, parent, run_id)),
+            **(_done(tx, parent, run_id, child.answered) if child.answered else _admit(tx, parent, run_id, claim)),
         }
         for run_id, child in new.items()
     ]
@@ -110,9 +112,11 @@ def _done(tx: Transaction, parent: RunState, run_id: str, answered: Answered) ->
     return {"status": "done", "output": to_json(answered.output), **times}
 
 
-def _admit(tx: Transaction, parent: RunState, run_id: str) -> dict[str, Any]:
+def _admit(tx: Transaction, parent: RunState, run_id: str, claim: Row | None = None) -> dict[str, Any]:
     gated = 0 < parent.window <= parent.active_children
     tx.set(parent, open_children=parent.open_children + 1, active_children=parent.active_children + (not gated))
+    if claim and not gated:
+        return claim
     if not gated:
         tx.announce(run_id)
     return {"gated": gated, "ready_at": None if gated else tx.stamp}

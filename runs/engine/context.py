@@ -14,7 +14,7 @@ import orjson
 from django.utils import timezone
 from pydantic import BaseModel
 
-from runs.engine import children, journal, ledger
+from runs.engine import children, journal, ledger, lifecycle
 from runs.engine.batches.joining import until_quiet, wait_in_batch
 from runs.engine.calls import Call
 from runs.engine.children import Child, ChildRun
@@ -125,12 +125,13 @@ class Context:
         return (after.tokens + FRAMING_TOKENS if after else prompt.input_bound) + len(orjson.dumps(added))
 
     async def spawn(
-        self, wanted: Iterable[Child], window: int = 0, reserve: int = 0, calls_each: int = 0
+        self, wanted: Iterable[Child], window: int = 0, reserve: int = 0, calls_each: int = 0, here: bool = False
     ) -> list[ChildRun]:
         """Gets or creates children; after a resume it also reopens those that did not finish whole.
 
         At most `window` children are active at once (0 for no limit), and `reserve` is kept back from them all.
         Given `calls_each`, how many calls a child makes at once, the window follows the live workers' slots instead.
+        With `here`, for brief children and no window, new ones execute on this worker at once, and not by the queue.
         """
         window = children.window_to_fill(self.call_slots, calls_each) if calls_each else window
         terms = children.Terms(window, calls_each, reserve)
@@ -150,7 +151,9 @@ class Context:
             if len(new) + len(redo) == SPAWN_CHUNK:
                 await self._worker.writer.commit(self._lease, children.spawn, new, redo, terms)
                 new, redo = {}, {}
-        if any(child.answered for child in new.values()):
+        if new and here and not window:
+            await self._execute_here(new, redo, terms)
+        elif any(child.answered for child in new.values()):
             # The program will not park for these, and may go straight on to read their rows.
             await self._worker.writer.commit(self._lease, children.spawn, new, redo, terms)
         elif new or redo:
@@ -196,6 +199,14 @@ class Context:
         if errors:
             raise next((error for error in errors if isinstance(error, Interrupt)), errors[0])
         return [result for result in results if not isinstance(result, BaseException)]
+
+    async def _execute_here(self, new: dict[str, Child], redo: dict[str, Child], terms: children.Terms) -> None:
+        runs = await self._worker.writer.commit(self._lease, lifecycle.spawn_claimed, new, redo, terms)
+        for run, ended in zip(runs, await self._worker.execute_children(self._lease, runs), strict=True):
+            if ended:  # Any other has parked or was stopped, and `wait` waits for it as usual.
+                seen = self._journal.children[new[run.id].key]
+                seen.status, seen.reason, seen.partial, output, seen.cost = ended
+                seen.output = output and orjson.loads(output)
 
     def _added(self, prompt: Prompt, messages: list[Message]) -> tuple[_Turn | None, list[Message]]:
         """A conversation's history is stored once: each span holds only what its turn added."""

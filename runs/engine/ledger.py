@@ -47,7 +47,7 @@ class Settlement:
     final: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Limit:
     name: str
     cap: int
@@ -66,7 +66,7 @@ def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
         if run.cap is not None:
             name = "its share" if run.parent_run_id else "the job's cap"
             yield Limit(name, run.cap, run.cap - kept_back - run.cost, run.held)
-    for budget in map(tx.budget, budget_ids(runs[-1].owner_id, tx.today)):
+    for budget in tx.budgets(budget_ids(runs[-1].owner_id, tx.today)):
         yield Limit(budget_name(budget.id), budget.cap, budget.cap - budget.spent, budget.held, budget.id)
 
 
@@ -154,7 +154,7 @@ def _move(tx: Transaction, run_id: str, day: date, held: int, spent: int = 0, un
     runs = tx.lineage(run_id)
     for run in runs:
         tx.set(run, held=run.held + held, cost=run.cost + spent, unconfirmed=run.unconfirmed + unconfirmed)
-    for budget in map(tx.budget, budget_ids(runs[-1].owner_id, day)):
+    for budget in tx.budgets(budget_ids(runs[-1].owner_id, day)):
         budget.held += held
         budget.spent += spent
         if spent and (percent := threshold(budget.spent, budget.cap)) > threshold(budget.spent - spent, budget.cap):

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from django.conf import settings
 
-from runs.engine.children import child_ended, make_ready, storable
+from runs.engine.children import Child, Terms, child_ended, make_ready, spawn, storable
 from runs.engine.control import stop_descendants
 from runs.engine.lease import Lease
 from runs.engine.outcomes import Outcome, Parked
 from runs.engine.transaction import RunState, Transaction
 from runs.models import Span, Status
 from runs.models.bulk import marks
+from runs.models.fields import to_json
 from runs.models.run import root_of
 
 
@@ -26,13 +27,21 @@ class ClaimedRun:
     spec: Any
     cap: int | None
     resumes: int
-    wakes: int
-    deaths: int
-    is_replay: bool
+    wakes: int = 0
+    deaths: int = 0
+    is_replay: bool = False
 
     @property
     def root_id(self) -> str:
         return root_of(self.id)
+
+
+class Ended(NamedTuple):
+    status: str
+    reason: str
+    partial: bool
+    output: str | None  # As JSON.
+    cost: int
 
 
 def lease_expiry(tx: Transaction) -> datetime:
@@ -60,6 +69,20 @@ def claim(tx: Transaction, run_ids: list[str], token: str, pinned_to: str) -> li
     return claimed
 
 
+def spawn_claimed(
+    tx: Transaction, lease: Lease, new: dict[str, Child], redo: dict[str, Child], terms: Terms
+) -> list[ClaimedRun]:
+    """Like `spawn`, but the new children start out claimed by their parent's worker."""
+    held = {"status": "running", "lease": lease.token, "lease_expires": tx.adapt(lease_expiry(tx))}
+    spawn(tx, lease, new, redo, terms, held | {"started_at": tx.stamp})
+    resumes = tx.run(lease.run_id).resumes
+    return [
+        ClaimedRun(run_id, lease.run_id, each.item_id, each.kind, orjson.loads(to_json(each.spec)), each.cap, resumes)
+        for run_id, each in new.items()
+        if not each.answered
+    ]
+
+
 def park(tx: Transaction, lease: Lease, wakes_seen: int, parked: Parked) -> None:
     """Comparing the wake counter means that a wake-up between the program's check and this write is not lost."""
     if not (run := release(tx, lease)):
@@ -69,12 +92,13 @@ def park(tx: Transaction, lease: Lease, wakes_seen: int, parked: Parked) -> None
         make_ready(tx, run)
 
 
-def finish(tx: Transaction, lease: Lease, wakes_seen: int, outcome: Outcome, output: str | None) -> None:
+def finish(tx: Transaction, lease: Lease, wakes_seen: int, outcome: Outcome, output: str | None) -> Ended | None:
+    """Returns None if the run has not ended this way after all."""
     if not (run := release(tx, lease)):
-        return
+        return None
     if outcome.unless_woken and run.wakes != wakes_seen:
         requeue(tx, run)
-        return
+        return None
     reason = storable(outcome.reason)
     tx.set(run, status=str(outcome.status), reason=reason, partial=outcome.partial, output=output, finished_at=tx.stamp)
     child_ended(tx, run, reason)
@@ -83,6 +107,7 @@ def finish(tx: Transaction, lease: Lease, wakes_seen: int, outcome: Outcome, out
         Span.objects.filter(run_id=run.id, key__in=outcome.discard).update(final=False)
     if run.open_children:
         stop_descendants(tx, run.id, Status.CANCELLED, "Its parent ended.")
+    return Ended(run.status, reason, outcome.partial, output, run.cost)
 
 
 def hand_back(tx: Transaction, lease: Lease) -> None:

@@ -5,12 +5,12 @@ PostgreSQL, so the rules in ledger.py and lifecycle.py are plain Python with no 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
@@ -44,6 +44,7 @@ class RunState:
     deaths: int
     gated: bool
     window: int
+    calls_each: int
     open_children: int
     active_children: int
     wakes: int
@@ -58,6 +59,14 @@ class BudgetState:
     spent: int
 
 
+class Ready(NamedTuple):
+    """The arguments of one task."""
+
+    run_ids: list[str]
+    calls_each: int = 1
+
+
+_STATE_COLUMNS = {field.name for field in fields(RunState)}
 _SELECT_RUNS = "SELECT " + ", ".join(f'"{field.name}"' for field in fields(RunState)) + " FROM runs_run WHERE id IN "
 
 
@@ -74,7 +83,7 @@ class Transaction:
         self._runs: dict[str, RunState] = {}
         self._changes: dict[str, Row] = {}
         self._budgets: dict[str, BudgetState] = {}
-        self._ready: dict[str, list[str]] = defaultdict(list)
+        self._ready: dict[str, Ready] = {}
 
     def adapt(self, moment: datetime | None) -> Any:
         return self.cursor.db.ops.adapt_datetimefield_value(moment)
@@ -85,7 +94,7 @@ class Transaction:
 
     def load(self, run_ids: Iterable[str]) -> None:
         """Reads these runs and their ancestors in one query."""
-        if wanted := {ancestor for run_id in run_ids for ancestor in lineage(run_id)} - self._runs.keys():
+        if wanted := {ancestor for run_id in set(run_ids) for ancestor in lineage(run_id)} - self._runs.keys():
             for row in self.query(_SELECT_RUNS + marks(len(wanted)), wanted):
                 self._runs[row[0]] = RunState(*row)
 
@@ -100,15 +109,18 @@ class Transaction:
     def set(self, run: RunState, **columns: Any) -> None:
         self._changes.setdefault(run.id, {"id": run.id}).update(columns)
         for name, value in columns.items():
-            if hasattr(run, name):
+            if name in _STATE_COLUMNS:
                 setattr(run, name, value)
 
-    def budget(self, budget_id: str) -> BudgetState:
-        if budget_id not in self._budgets:
-            rows = self.query("SELECT id, cap, held, spent FROM runs_budget WHERE id = %s", [budget_id])
-            new = None if rows else BudgetState(budget_id, Caps.current().for_budget(budget_id), 0, 0)
-            self._budgets[budget_id] = new or BudgetState(*rows[0])
-        return self._budgets[budget_id]
+    def budgets(self, budget_ids: Sequence[str]) -> list[BudgetState]:
+        if wanted := [budget_id for budget_id in budget_ids if budget_id not in self._budgets]:
+            for row in self.query(
+                "SELECT id, cap, held, spent FROM runs_budget WHERE id IN " + marks(len(wanted)), wanted
+            ):
+                self._budgets[row[0]] = BudgetState(*row)
+            for budget_id in wanted - self._budgets.keys():
+                self._budgets[budget_id] = BudgetState(budget_id, Caps.current().for_budget(budget_id), 0, 0)
+        return [self._budgets[budget_id] for budget_id in budget_ids]
 
     @cached_property
     def slow_down(self) -> SlowDown:
@@ -117,11 +129,14 @@ class Transaction:
 
     def announce(self, run_id: str) -> None:
         """Notes that the run may be claimed, so that the caller enqueues it after the commit."""
-        self._ready[run_id.rpartition("-")[0] or run_id].append(run_id)
+        parent_id = run_id.rpartition("-")[0]
+        calls_each = self.run(parent_id).calls_each if parent_id else 0
+        # Siblings travel together, unless each makes many calls: then they are spread over the workers.
+        task = parent_id if parent_id and not calls_each else f"{run_id} alone"
+        self._ready.setdefault(task, Ready([], calls_each or 1)).run_ids.append(run_id)
 
     @property
-    def ready(self) -> list[list[str]]:
-        """Siblings travel together: each list becomes one task."""
+    def ready(self) -> list[Ready]:
         return list(self._ready.values())
 
     def flush(self) -> None:

@@ -17,13 +17,15 @@ from runs.engine.calls import Caller, Overran
 from runs.engine.context import Context
 from runs.engine.journal import Journal, load_journals
 from runs.engine.lease import Lease
-from runs.engine.lifecycle import ClaimedRun
+from runs.engine.lifecycle import ClaimedRun, Ended
+from runs.engine.load import Execution, Load
 from runs.engine.outcomes import Interrupt, Outcome, Parked, RunStopped
 from runs.engine.plans import Plans
 from runs.engine.programs import PROGRAMS
 from runs.engine.reader import Reader
 from runs.engine.recovery import Capacity
 from runs.engine.slots import Slots
+from runs.engine.transaction import Ready
 from runs.engine.writer import Enqueue, Writer
 from runs.models import Status
 from runs.models.fields import new_id, to_json
@@ -31,8 +33,6 @@ from runs.models.fields import new_id, to_json
 log = logging.getLogger(__name__)
 BEATS_PER_LEASE = 10
 DRAIN_SECONDS = 30
-# A full worker lets this long pass before it takes another task, so that a worker with room gets there first.
-FULL_PAUSE_SECONDS = 0.05
 NEWS_SECONDS = 0.1
 
 
@@ -48,11 +48,10 @@ class Worker:
         self.reader = Reader()
         self.plans = Plans(self.reader)
         self._slots = Slots(1)
-        self._leases: dict[tuple[str, str], Lease] = {}
+        self._leases: dict[Execution, Lease] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._suspects = asyncio.Lock()
-        self._open_runs = 0
-        self._room = threading.Condition()
+        self.load = Load()
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="engine", daemon=True)
 
@@ -60,12 +59,18 @@ class Worker:
         self._thread.start()
         asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
 
-    def take(self, run_ids: list[str]) -> None:
-        """Starts these runs, from any thread, and returns once this worker has room for more."""
-        with self._room:
-            self._open_runs += len(run_ids)
-            self._loop.call_soon_threadsafe(self._spawn, self._advance(run_ids))
-            self._room.wait_for(self._has_room, FULL_PAUSE_SECONDS)
+    def take(self, run_ids: list[str], calls_each: int = 1) -> None:
+        """Starts these runs, from any thread."""
+        token = new_id()
+        self.load.add(run_ids, token, calls_each)
+        self._loop.call_soon_threadsafe(self._spawn, self._advance(run_ids, token))
+
+    async def execute_children(self, parent: Lease, runs: list[ClaimedRun]) -> list[Ended | None]:
+        """Executes runs that were claimed as they were spawned. From now on they stand for their parent's calls."""
+        self._leases.update({(run.id, parent.token): Lease(run.id, parent.token, run.resumes) for run in runs})
+        self.load.add((run.id for run in runs), parent.token, 1)
+        self.load.remove(parent.run_id, parent.token)
+        return await asyncio.gather(*(self._execute(run, parent.token, Journal(run.resumes)) for run in runs))
 
     def stop(self) -> None:
         """Lets the calls that are out settle, and hands every other run back."""
@@ -115,7 +120,7 @@ class Worker:
             await asyncio.sleep(NEWS_SECONDS)
             with contextlib.suppress(Interrupt):  # The database is away, which the sweep reports.
                 if woken := await self.reader.run(partial(recovery.woken_roots, self.pinned_to)):
-                    self._enqueue([woken])
+                    self._enqueue([Ready(woken)])
 
     def _beat(self) -> asyncio.Future[Capacity]:
         leases = list(self._leases.values())
@@ -130,23 +135,14 @@ class Worker:
         if not beat.cancelled() and not beat.exception():
             self.capacity = beat.result()
             self._slots.resize(self.capacity.own_slots)
+            self.load.resize(self.capacity.own_slots)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = self._loop.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def _has_room(self) -> bool:
-        return self._open_runs < 2 * self.capacity.own_slots
-
-    def _close_runs(self, count: int) -> None:
-        with self._room:
-            self._open_runs -= count
-            if self._has_room():
-                self._room.notify()
-
-    async def _advance(self, run_ids: list[str]) -> None:
-        token = new_id()
+    async def _advance(self, run_ids: list[str], token: str) -> None:
         claim = partial(lifecycle.claim, run_ids=run_ids, token=token, pinned_to=self.pinned_to)
         runs: list[ClaimedRun] = []
         try:
@@ -161,25 +157,30 @@ class Worker:
             log.exception("Could not start %s; the sweep will try again", run_ids)
             while runs:
                 del self._leases[runs.pop().id, token]
-        self._close_runs(len(run_ids) - len(runs))
+        for run_id in set(run_ids) - {run.id for run in runs}:
+            self.load.remove(run_id, token)
         await asyncio.gather(*(self._execute(run, token, journals.get(run.id) or Journal(run.resumes)) for run in runs))
 
-    async def _execute(self, run: ClaimedRun, token: str, journal: Journal) -> None:
+    async def _execute(self, run: ClaimedRun, token: str, journal: Journal) -> Ended | None:
         logs.current_run.set(run)
         lease = self._leases[run.id, token]
         try:
             outcome, output = await self._outcome(Context(self, run, lease, journal), lease)
             logs.log_ending(outcome)
-            self.writer.commit_later(lease, lifecycle.finish, run.wakes, outcome, output)
+            self.load.remove(run.id, token)
+            return await self.writer.commit(lease, lifecycle.finish, run.wakes, outcome, output)
         except Parked as parked:
             self.writer.commit_later(lease, lifecycle.park, run.wakes, parked)
         except Interrupt as interrupt:
             self.writer.commit_later(lease, lifecycle.hand_back)
             if isinstance(interrupt, Overran):
                 await self.reader.run(lambda: control.salvage(run.root_id))
+        except Exception:
+            log.exception("The ending of %s could not be stored; the sweep will try again", run.id)
         finally:
             del self._leases[run.id, token]
-            self._close_runs(1)
+            self.load.remove(run.id, token)
+        return None
 
     async def _outcome(self, ctx: Context, lease: Lease) -> tuple[Outcome, str | None]:
         try:

@@ -13,12 +13,12 @@ from django.db import connection
 from runs.engine.lease import Lease
 from runs.engine.outages import is_outage
 from runs.engine.outcomes import LeaseLost
-from runs.engine.transaction import Transaction, engine_transaction
+from runs.engine.transaction import Ready, Transaction, engine_transaction
 
 log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
-Enqueue = Callable[[list[list[str]]], None]
+Enqueue = Callable[[list[Ready]], None]
 
 MAX_GROUP = 400
 RECONNECT_SECONDS = 0.5

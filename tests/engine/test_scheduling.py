@@ -1,3 +1,4 @@
+from runs.engine.transaction import Ready
 from runs.models import Run
 from runs.service.launching import launch
 from runs.service.quotes import parse_spec
@@ -36,7 +37,8 @@ def test_a_run_whose_task_was_lost_is_found_by_the_sweep(api, quick_sweeps):
 
 def test_a_task_delivered_many_times_executes_once(api, provider, worker):
     run = api.post("/runs", map_spec(api, 5))
-    shared_queue().enqueue([[run["id"]], [f"{run['id']}-{n}" for n in range(1, 9)], ["unknown"]] * 5)
+    tasks = [run["id"]], [f"{run['id']}-{n}" for n in range(1, 9)], ["unknown"]
+    shared_queue().enqueue([*map(Ready, tasks)] * 5)
     assert (api.wait(run)["output"]["done"], len(provider.requests)) == (5, 5)
 
 

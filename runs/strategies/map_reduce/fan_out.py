@@ -52,7 +52,7 @@ async def map_items(ctx: Context, map_id: str, positions: list[int], guesses: Gu
     if ctx.children and not ctx.run.resumes:
         return await ctx.wait(ctx.children)
     workers = await ctx.read(lambda: _workers(ctx.run.id, map_id, plan, positions, guesses))
-    return await ctx.wait(await ctx.spawn(workers, window=1 if plan.one_at_a_time else 0))
+    return await ctx.wait(await ctx.spawn(workers, window=1 if plan.one_at_a_time else 0, here=True))
 
 
 def _workers(parent_id: str, map_id: str, plan: MapPlan, positions: list[int], guesses: Guesses) -> list[Child]:

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
+import orjson
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Model
 
 Row = dict[str, Any]
-MAX_PARAMETERS = 20_000
+MAX_VALUES = 20_000
 
 
 def marks(count: int) -> str:
@@ -17,48 +19,48 @@ def marks(count: int) -> str:
 
 def insert_rows(cursor: CursorWrapper, model: type[Model], rows: Iterable[Row], on_conflict: str = "") -> None:
     """Rows map column names to values that are ready for the database."""
-    for columns, values, parameters in _statements(rows):
-        cursor.execute(
-            f"INSERT INTO {model._meta.db_table} ({_names(columns)}) VALUES {values} {on_conflict}", parameters
-        )
+    table = model._meta.db_table
+    for alike in _by_columns(rows):
+        values, parameters = _as_table(cursor, table, alike)
+        cursor.execute(f"INSERT INTO {table} ({_names(alike[0])}) {values} {on_conflict}", parameters)
 
 
 def update_rows(cursor: CursorWrapper, model: type[Model], keys: Sequence[str], rows: Iterable[Row]) -> None:
     """Each row holds its `keys` and only the columns that change."""
     table = model._meta.db_table
     match = " AND ".join(f'{table}."{key}" = new."{key}"' for key in keys)
-    for columns, values, parameters in _statements(rows):
-        changes = ", ".join(
-            f'"{name}" = new."{name}"{_cast(cursor, model, name)}' for name in columns if name not in keys
-        )
+    for alike in _by_columns(rows):
+        values, parameters = _as_table(cursor, table, alike)
+        changes = ", ".join(f'"{name}" = new."{name}"' for name in alike[0] if name not in keys)
         cursor.execute(
-            f"WITH new ({_names(columns)}) AS (VALUES {values}) UPDATE {table} SET {changes} FROM new WHERE {match}",
+            f"WITH new ({_names(alike[0])}) AS ({values}) UPDATE {table} SET {changes} FROM new WHERE {match}",
             parameters,
         )
 
 
-def _statements(rows: Iterable[Row]) -> Iterator[tuple[tuple[str, ...], str, list[Any]]]:
-    by_shape: dict[tuple[str, ...], list[Any]] = defaultdict(list)
+def _by_columns(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in rows:
-        parameters = by_shape[columns := tuple(row)]
-        parameters.extend(row.values())
-        if len(parameters) >= MAX_PARAMETERS:
-            yield _statement(columns, by_shape.pop(columns))
-    for columns, parameters in by_shape.items():
-        yield _statement(columns, parameters)
+        alike = groups[columns := tuple(row)]
+        alike.append(row)
+        if len(alike) * len(columns) >= MAX_VALUES:
+            yield groups.pop(columns)
+    yield from groups.values()
 
 
-def _statement(columns: tuple[str, ...], parameters: list[Any]) -> tuple[tuple[str, ...], str, list[Any]]:
-    return columns, ",".join([marks(len(columns))] * (len(parameters) // len(columns))), parameters
+def _as_table(cursor: CursorWrapper, table: str, rows: list[Row]) -> tuple[str, list[Any]]:
+    """PostgreSQL gets the rows as one parameter, because its driver works slowly through every `%s`."""
+    if cursor.db.vendor == "sqlite":
+        values = ",".join([marks(len(rows[0]))] * len(rows))
+        return f"VALUES {values}", list(chain.from_iterable(map(dict.values, rows)))
+    # The limit tells the planner how few rows to expect.
+    select = f"SELECT {_names(rows[0])} FROM json_populate_recordset(NULL::{table}, %s) LIMIT {len(rows)}"
+    return select, [orjson.dumps(rows, default=_as_bytea).decode()]
 
 
-def _names(columns: Sequence[str]) -> str:
+def _as_bytea(data: bytes) -> str:
+    return f"\\x{data.hex()}"
+
+
+def _names(columns: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in columns)
-
-
-def _cast(cursor: CursorWrapper, model: type[Model], column: str) -> str:
-    """PostgreSQL takes a column of NULLs in VALUES to be text."""
-    if cursor.db.vendor != "postgresql":
-        return ""
-    field = next(field for field in model._meta.fields if field.column == column)
-    return f"::{field.db_type(cursor.db)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 import aiohttp
 import anthropic
@@ -25,12 +26,19 @@ GATEWAY_STATUSES = {408, 499, 502, 504}
 NEARLY_SPENT = 0.02
 
 
+class _Sdk(anthropic.AsyncAnthropic):
+    @cached_property
+    def default_headers(self) -> dict[str, str | anthropic.Omit]:
+        """Without those that describe this machine. The SDK goes over every header several times in each call."""
+        return {name: value for name, value in super().default_headers.items() if not name.startswith("X-Stainless")}
+
+
 class Client:
     def __init__(self, provider: Provider, timeout: float, nearly_spent: Callable[[], None]) -> None:
         self._nearly_spent = nearly_spent
         self._provider = provider
         self._key_is_sendable = provider.key.isascii() and provider.key.isprintable()
-        self.sdk = anthropic.AsyncAnthropic(
+        self.sdk = _Sdk(
             # An explicit key keeps the SDK from looking for credentials elsewhere on the machine.
             api_key=provider.key or "none",
             base_url=provider.base_url,

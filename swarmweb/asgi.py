@@ -1,10 +1,11 @@
 import os
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "swarmweb.settings")
-_django = get_asgi_application()
+django.setup(set_prefix=False)
 
 from swarmweb.mcp.http import with_mcp  # noqa: E402 (it needs the models)
+from swarmweb.serving import PooledHandler  # noqa: E402
 
-application = with_mcp(_django)
+application = with_mcp(PooledHandler())

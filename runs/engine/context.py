@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from runs.engine import children, journal, ledger, lifecycle
 from runs.engine.batches.joining import until_quiet, wait_in_batch
 from runs.engine.calls import Call
-from runs.engine.children import Child, ChildRun
+from runs.engine.children import Child, ChildRun, Terms
 from runs.engine.journal import Journal
 from runs.engine.lease import Lease
 from runs.engine.lifecycle import ClaimedRun
@@ -134,7 +134,7 @@ class Context:
         With `here`, for brief children and no window, new ones execute on this worker at once, and not by the queue.
         """
         window = children.window_to_fill(self.call_slots, calls_each) if calls_each else window
-        terms = children.Terms(window, calls_each, reserve)
+        terms = Terms(window, calls_each, reserve)
         known = self._journal.children
         spawned: list[ChildRun] = []
         new: dict[str, Child] = {}
@@ -200,7 +200,7 @@ class Context:
             raise next((error for error in errors if isinstance(error, Interrupt)), errors[0])
         return [result for result in results if not isinstance(result, BaseException)]
 
-    async def _execute_here(self, new: dict[str, Child], redo: dict[str, Child], terms: children.Terms) -> None:
+    async def _execute_here(self, new: dict[str, Child], redo: dict[str, Child], terms: Terms) -> None:
         runs = await self._worker.writer.commit(self._lease, lifecycle.spawn_claimed, new, redo, terms)
         for run, ended in zip(runs, await self._worker.execute_children(self._lease, runs), strict=True):
             if ended:  # Any other has parked or was stopped, and `wait` waits for it as usual.

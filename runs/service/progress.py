@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from runs.models import Run, Span
 from runs.models.run import subtree
 
+COUNTED_SINGLY = 2000
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -23,8 +25,11 @@ def progress(run: Run, unit: str = "children") -> Progress:
     return Progress(max(total - run.open_children, 0), total, unit)
 
 
-def item_progress(run: Run, total: int) -> Progress:
-    """Exact however the items are paged, at the price of reading each one's row."""
+def item_progress(run: Run, total: int, page_size: int) -> Progress:
+    """A short list is counted item by item. A long one goes by its pages, so that a live page stays cheap."""
+    if total > COUNTED_SINGLY:
+        pages = progress(run)
+        return Progress(min(pages.ended * page_size, total), total, "items")
     ended = Run.objects.filter(subtree(run.id), item_id__isnull=False, finished_at__isnull=False)
     return Progress(min(ended.exclude(id=run.id).count(), total), total, "items")
 

@@ -10,7 +10,7 @@ from runs.refusal import Refusal, parse
 from runs.service.corrections import Change, correct
 from runs.service.downloads import download
 from runs.service.launching import launch
-from runs.service.progress import item_progress
+from runs.service.progress import Progress, item_progress
 from runs.service.result_table import map_plan
 from runs.service.uploads import import_paths, items_being_read
 from runs.strategies.map_reduce.plan import MapSpec
@@ -61,6 +61,11 @@ def _change(request: SignedIn, run: Run) -> Change:
     return parse(Change, {"item_id": sent.get("item_id"), "fields": fields, "use": sent.get("use")})
 
 
+def _progress(run: Run) -> Progress:
+    plan = map_plan(run)
+    return item_progress(run, plan.total, plan.page_size)
+
+
 urls = [
     path("examples/triage/", run_example, name="run_example"),
     path("imports/progress/", import_progress, name="import_progress"),
@@ -68,4 +73,4 @@ urls = [
     path("runs/<slug:run_id>/corrections/", correction, name="correction"),
     *recipes.urls,
 ]
-add_pages("map", SwarmPages(MapForm, results_context, urls, lambda run: item_progress(run, map_plan(run).total)))
+add_pages("map", SwarmPages(MapForm, results_context, urls, _progress))

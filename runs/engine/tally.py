@@ -69,7 +69,7 @@ def _name_models(charges: list[Charge]) -> None:
 
 def _saved_by_caching(model: Model, usage: Usage, cost: int) -> int:
     """In proportion to `cost`, which a batch halves. Negative for a call that wrote the cache."""
-    uncached = model.cost(Usage(usage.prompt, usage.output, web_searches=usage.web_searches))
+    uncached = model.cost(Usage(usage.prompt, usage.output, web_searches=usage.web_searches, us_only=usage.us_only))
     return cost * uncached // model.cost(usage) - cost if cost else 0
 
 

@@ -26,6 +26,7 @@ class Usage:
     cache_write: int = 0
     cache_write_1h: int = 0
     web_searches: int = 0
+    us_only: bool = False  # A workspace may keep its inference in the US, and then its tokens cost a tenth more.
 
     @property
     def prompt(self) -> int:
@@ -42,6 +43,9 @@ class Rates(BaseModel, frozen=True):
     cache_write: int
     cache_write_1h: int
 
+    def scaled(self, times: int, over: int) -> "Rates":
+        return Rates(above=self.above, **{name: -(-getattr(self, name) * times // over) for name in TOKEN_CLASSES})
+
 
 class Model(BaseModel, frozen=True):
     """A model with its prices, as a launch freezes it."""
@@ -55,17 +59,18 @@ class Model(BaseModel, frozen=True):
 
     def in_batches(self) -> "Model":
         """The same model at half price. The engine sends its calls through the provider's batches."""
-        halved = tuple(
-            Rates(above=tier.above, **{name: -(-getattr(tier, name) // 2) for name in TOKEN_CLASSES})
-            for tier in self.tiers
-        )
+        halved = tuple(tier.scaled(1, 2) for tier in self.tiers)
         return self.model_copy(update={"tiers": halved, "batched": True})
 
     def rates(self, prompt_tokens: int) -> Rates:
         return next((tier for tier in reversed(self.tiers) if prompt_tokens > tier.above), self.tiers[0])
 
-    def cost(self, usage: Usage) -> int:
+    def charged(self, usage: Usage) -> Rates:
         rates = self.rates(usage.prompt)
+        return rates.scaled(11, 10) if usage.us_only else rates
+
+    def cost(self, usage: Usage) -> int:
+        rates = self.charged(usage)
         tokens = sum(getattr(usage, name) * getattr(rates, name) for name in TOKEN_CLASSES)
         return _per_million(tokens) + usage.web_searches * self.web_search
 

@@ -23,6 +23,7 @@ class _ReportedUsage(BaseModel):
     cache_creation_input_tokens: NonNegativeInt | None = None
     cache_creation: _CacheWrites | None = None
     server_tool_use: _ServerTools | None = None
+    inference_geo: str | None = None
 
 
 class Reply(BaseModel):
@@ -41,6 +42,7 @@ class Reply(BaseModel):
             cache_write=max((usage.cache_creation_input_tokens or 0) - hour, 0),
             cache_write_1h=hour,
             web_searches=usage.server_tool_use.web_search_requests if usage.server_tool_use else 0,
+            us_only=usage.inference_geo == "us",
         )
 
     def blocks(self, block_type: str) -> list[dict[str, Any]]:

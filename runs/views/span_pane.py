@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from runs.llm.prices import MILLION, TOKEN_CLASSES, Model
+from runs.llm.reply import Reply
 from runs.models import Run, Span, StoredPrompt
 from runs.models.fields import to_json
 from runs.models.run import subtree
@@ -68,7 +69,7 @@ def span_pane(run: Run, span_id: str) -> SpanPane | None:
         pane.answered = [] if span.reply is None else [Passage("Result", span.reply)]
         return pane
     if prompt := StoredPrompt.objects.filter(digest=span.prompt_id or "").first():
-        rates = Model.model_validate(prompt.model).rates(span.usage.prompt)
+        rates = Model.model_validate(prompt.model).charged(Reply(**span.reply).tokens if span.reply else span.usage)
         charges = (
             Charge(title, getattr(span.usage, name), getattr(rates, name)) for name, title in TOKEN_NAMES.items()
         )

@@ -8,6 +8,16 @@ from tests.support.maps import RULES_RECIPE, map_spec
 from tests.support.timing import reply_once_in_flight
 
 
+def test_a_page_and_its_items_take_one_task(api, provider, worker, monkeypatch):
+    tasks, take = [], worker.take
+    monkeypatch.setattr(worker, "take", lambda run_ids, calls: (tasks.append((run_ids, calls)), take(run_ids, calls)))
+    run = api.run(map_spec(api, 50))
+
+    assert run["output"]["done"] == 50
+    below_the_root = {(*run_ids, calls) for run_ids, calls in tasks if run_ids != [run["id"]]}
+    assert below_the_root == {(f"{run['id']}-{page}", 20) for page in (1, 2, 3)}
+
+
 def test_a_small_job_does_not_wait_behind_a_large_one(api, provider, worker):
     provider.latency = 0.2
     small = map_spec(api, 20)

@@ -34,6 +34,14 @@ def test_the_ledger_equals_the_bill_with_cache_tokens(api, provider, worker):
     assert sum(span["cache_write_tokens"] for span in spans) > 0
 
 
+def test_the_ledger_equals_the_bill_of_a_workspace_that_keeps_inference_in_the_us(api, provider, worker):
+    provider.script = lambda request: Say(rate_by_number(request), usage={"inference_geo": "us"})
+    run = api.run(map_spec(api, 3))
+
+    assert (run["status"], nanos(run["cost_usd"])) == ("done", provider.bill)
+    assert "savings" not in run["output"]
+
+
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [

@@ -33,7 +33,8 @@ def cost(prices, model, usage):
     is_long = sum(usage[name] for name in CLASSES) - usage["output_tokens"] > LONG_PROMPT
     table = LONG_PRICES[model] if is_long and model in LONG_PRICES else prices[model]
     searches = usage.get("server_tool_use", {}).get("web_search_requests", 0) * SEARCH_PRICE
-    return searches + sum(usage[name] * rate for name, rate in zip(CLASSES, table, strict=True) if usage[name])
+    region = Fraction(11, 10) if usage.get("inference_geo") == "us" else 1
+    return searches + region * sum(usage[name] * rate for name, rate in zip(CLASSES, table, strict=True) if usage[name])
 
 
 class PromptCache:

@@ -85,7 +85,7 @@ class Tally:
         plain = model.cost(Usage(input=usage.prompt, output=usage.output)) if cached else at_list_price
         self._plain_costs[run_id] += plain
         self._saved[Way.CACHE] += plain - at_list_price
-        self._saved[Way.BATCH] += at_list_price - cost
+        self._saved[Way.BATCH] += max(at_list_price - cost, 0)
         self._use["prompt_tokens"] += usage.prompt
         self._use["output_tokens"] += usage.output
         self._use["prefix_tokens"] = max(self._use["prefix_tokens"], cached)

@@ -15,6 +15,7 @@ class Say:
     output_tokens: int | None = None  # Cut down to max_tokens, like a real reply.
     usage: dict = field(default_factory=dict)  # Overrides, to play a server that miscounts.
     latency: float | None = None
+    headers: dict = field(default_factory=dict)
 
 
 @dataclass

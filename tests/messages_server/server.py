@@ -109,7 +109,7 @@ class MessagesServer:
         if isinstance(answer, Cut):
             http.transport.abort()
         body = b"<html>Oops" if isinstance(answer, Garbage) else orjson.dumps(reply)
-        return web.Response(body=body, content_type="application/json")
+        return web.Response(body=body, content_type="application/json", headers=say.headers)
 
 
 def error_response(fault):

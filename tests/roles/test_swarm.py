@@ -139,6 +139,26 @@ def test_a_role_that_spends_its_share_leaves_the_others_theirs(api, admin, provi
     assert {role_of(request) for request in provider.requests} == {"explorer", "learning"}
 
 
+def test_a_resume_under_a_tighter_day_cap_still_keeps_the_synthesizers_share(one_day, api, admin, provider):
+    make_project(admin, FILES)
+    provider.script = failing("explorer", "depth_analyst")
+    run = api.run(roles_spec(project="demo", model="smart", learn=False))
+
+    def greedy(request):
+        reads = request.tools and "tool_choice" not in request.body
+        return (
+            Say(tools=[("list_files", {})], output_tokens=10**6)
+            if reads
+            else Say(play_roles(request), output_tokens=10**6)
+        )
+
+    provider.script = greedy
+    api.caps(day_usd="0.9")
+    run = api.resume(run)
+    assert [role["outcome"] for role in run["output"]["roles"]] == ["partial", "partial", "done"]
+    assert provider.bill <= nanos("0.9")
+
+
 def test_without_a_synthesis_the_findings_and_disputes_are_still_reported(api, provider):
     provider.script = failing("synthesizer")
     run = api.run(roles_spec(roles=["explorer", "Verifier"]))

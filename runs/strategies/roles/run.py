@@ -24,11 +24,17 @@ async def run_roles(ctx: Context) -> Outcome:
     plan = RolesPlan.model_validate(ctx.run.spec)
     if plan.project_id and not plan.snapshot_id:
         plan.snapshot_id = await project_snapshot(ctx, plan.project_id)
-    # At first, the day's cap may be the tighter one. After a resume, shares must also cover what they have spent.
-    budget = (ctx.run.resumes and ctx.run.cap) or await ctx.money_left(f"budget, attempt {ctx.run.resumes + 1}")
+    budget = await _budget(ctx)
     if len(plan.studies) > 1:
         return await _run_several(ctx, plan, budget)
     return await _run_study(ctx, plan, plan.studies[0], budget)
+
+
+async def _budget(ctx: Context) -> int:
+    """What the tightest cap has left, which may be the day's. After a resume, shares also cover what was spent."""
+    attempt = ctx.run.resumes + 1
+    left = await ctx.money_left(f"left for attempt {attempt}")
+    return ctx.note(f"budget of attempt {attempt}", left + sum(child.cost for child in ctx.children), "step")
 
 
 async def _run_study(ctx: Context, plan: RolesPlan, study: Study, budget: int) -> Outcome:
@@ -36,7 +42,8 @@ async def _run_study(ctx: Context, plan: RolesPlan, study: Study, budget: int) -
     names = [role.name for role in study.roles]
     recalled = await ctx.step("lessons recalled", lambda: bank.recall(names)) if plan.teacher else []
     postings = Postings(study.task, plan.snapshot_id, recalled, study.shares(budget))
-    kept_back = postings.shares[study.writer.name] if study.writer else 0
+    # A reserve comes off the run's own cap, so it includes the part of that cap which is out of reach today.
+    kept_back = postings.shares[study.writer.name] + max((ctx.run.cap or 0) - budget, 0) if study.writer else 0
 
     dossier = Dossier()
     for roles in (study.at(Stage.RESEARCH), study.at(Stage.REVIEW)):

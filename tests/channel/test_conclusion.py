@@ -18,17 +18,19 @@ HOLDS = [
     'Built by Makefile:1 "all: test"',
 ]
 FAILS = {
-    'It multiplies: cart.py:5 "math.prod(prices)".': f"It multiplies: cart.py:5 {FAILED_MARK}.",
-    'cart.py:5, "math.prod(prices)"': f"cart.py:5, {FAILED_MARK}",
-    "cart.py:5 — “math.prod(prices)”": f"cart.py:5 — {FAILED_MARK}",
-    "`cart.py:5` `math.prod(prices)`": f"`cart.py:5` {FAILED_MARK}",
+    'It multiplies: cart.py:5 "math.prod(prices)".': f"It multiplies: {FAILED_MARK}.",
+    'cart.py:5, "math.prod(prices)"': FAILED_MARK,
+    "cart.py:5 — “math.prod(prices)”": FAILED_MARK,
+    "`cart.py:5` `math.prod(prices)`": FAILED_MARK,
+    'So (**cart.py:5**) "math.prod(prices)".': f"So {FAILED_MARK}.",
+    'So (`cart.py`, line 5: "math.prod(prices)").': f"So ({FAILED_MARK}).",
     "See cart.py:4-5.": f"See cart.py:4-5 {NO_QUOTE_MARK}.",
     "See `cart.py:90`.": f"See `cart.py:90` {NO_QUOTE_MARK}.",
-    "See ghost.py lines 1-2.": f"See ghost.py lines 1-2 {FAILED_MARK}.",
-    'At 10:30 "see ghost.py:1"': f'At 10:30 "see ghost.py:1 {FAILED_MARK}"',
-    "See issue:7:1.": f"See issue:7:1 {FAILED_MARK}.",
-    "See evidence:E2.": f"See evidence:E2 {FAILED_MARK}.",
-    'See evidence:E1 "charged once".': f"See evidence:E1 {FAILED_MARK}.",
+    "See ghost.py lines 1-2.": f"See {FAILED_MARK}.",
+    'At 10:30 "see ghost.py:1"': f'At 10:30 "see {FAILED_MARK}"',
+    "See issue:7:1.": f"See {FAILED_MARK}.",
+    "See evidence:E2.": f"See {FAILED_MARK}.",
+    'See evidence:E1 "charged once".': f"See {FAILED_MARK}.",
 }
 
 

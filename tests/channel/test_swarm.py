@@ -37,7 +37,7 @@ def test_the_lead_delegates_and_concludes_with_checked_citations(api, project, p
 
     output = run["output"]
     assert (run["status"], output["turns"], output["agents"]) == ("done", 3, 2)
-    assert output["conclusion"] == 'A sum: cart.py:5 "sum(prices)". Not tax.py:3 [citation failed its check].'
+    assert output["conclusion"] == 'A sum: cart.py:5 "sum(prices)". Not [citation failed its check].'
     assert (len(output["claims"]), len(output["rejected_claims"])) == (1, 1)
     assert [(m["author"], m["text"], m["reply_to"], m["woke"]) for m in messages(api, run)] == [
         ("admin", TASK, None, ["lead"]),

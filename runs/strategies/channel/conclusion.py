@@ -11,6 +11,7 @@ from runs.strategies.channel.plan import Evidence
 FAILED_MARK = "[citation failed its check]"
 NO_QUOTE_MARK = "[unverified: no quote]"
 CLAIM_CHARACTERS = 400
+CLOSER_OF = {"`": "`", "*": "*", "(": ")"}
 
 
 class Conclusion(BaseModel):
@@ -36,22 +37,32 @@ def check_conclusion(text: str, snapshot_id: str, evidence: list[Evidence]) -> C
     conclusion, copied = Conclusion(text="", snapshot_id=snapshot_id), 0
     for cited in find_citations(text, snapshot_id, evidence):
         conclusion.add(cited)
-        (start, end), correction = _correction(cited)
-        conclusion.text += text[copied:start] + correction
-        copied = end
+        conclusion.text += _corrected(text[copied : cited.match.start()], cited)
+        copied = cited.match.end()
     conclusion.text += text[copied:]
     return conclusion
 
 
-def _correction(cited: Cited) -> tuple[tuple[int, int], str]:
-    """A span of the text and what replaces it: true lines, a mark in place of a false quote, or a mark at the end."""
+def _corrected(before: str, cited: Cited) -> str:
+    """A citation and the text before it. One that holds gets its true lines, and nothing is left of a false one."""
     match = cited.match
-    end = (match.end(), match.end())
-    if not cited.problem:
-        return (end, "") if cited.evidence_id else (match.span("lines"), cited.lines)
-    if match["quote"] or match["code"]:
-        return match.span("quote" if match["quote"] else "code"), FAILED_MARK
-    return end, f" {NO_QUOTE_MARK if cited.problem == NO_QUOTE else FAILED_MARK}"
+    if cited.problem == NO_QUOTE:
+        return f"{before}{match[0]} {NO_QUOTE_MARK}"
+    if cited.problem:
+        return _without_openers(before, match) + FAILED_MARK
+    if cited.evidence_id:
+        return before + match[0]
+    start, end = match.span("lines")
+    return before + match.string[match.start() : start] + cited.lines + match.string[end : match.end()]
+
+
+def _without_openers(before: str, match: re.Match[str]) -> str:
+    """The backtick, asterisks or bracket that a citation closes go with it."""
+    closers = list(match[0].removesuffix(match["quote"] or match["code"] or ""))
+    while (closer := CLOSER_OF.get(before[-1:])) in closers:
+        closers.remove(closer)
+        before = before[:-1]
+    return before
 
 
 def _sentence_around(match: re.Match[str]) -> str:

@@ -56,6 +56,11 @@ def test_only_admins_change_caps_and_each_change_is_recorded(api, member):
     assert list(CapChange.objects.values_list("user__username", "cap", "old_value", "new_value")) == [
         ("admin", "job_usd", "5", "0.5")
     ]
+    api.caps(job_usd="8", reason="A long report")
+    assert {change["new_value"]: change["reason"] for change in api.all("/caps/history")} == {
+        "0.5": "",
+        "8": "A long report",
+    }
     assert "max_children" in api.refusal("/caps", {"max_children": 0}, method="PATCH")["detail"]
     assert Api.in_process(ApiToken.issue(member)).http.patch("/caps", json={"job_usd": "9"}).status_code == 403
 

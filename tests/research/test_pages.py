@@ -5,8 +5,9 @@ import zipfile
 from markdown_it import MarkdownIt
 
 from runs.models import Run
+from tests.support.api import nanos
 from tests.support.people import pages_of, restrict
-from tests.support.research import BRIEFS, DELAY, claim, report, script
+from tests.support.research import BRIEFS, DELAY, claim, report, script, spec
 
 FORM = "/runs/new/?kind=research"
 HOSTILE = "<script>alert(1)</script> ![x](https://example.com/x.png)"
@@ -22,6 +23,14 @@ def test_the_form_flags_a_double_brief_and_sends_each_contract(pages, provider, 
     contracts = [(brief["contract"]["max_words"], brief["contract"]["sections"]) for brief in run.spec["briefs"]]
     assert contracts == [(200, ["Findings", "Caveats"]), (200, ["Answer", "Risks"])]
     assert 'value="Answer, Risks"' in pages.get(f"/runs/new/?again={run.id}").text
+
+
+def test_the_quote_shows_no_worst_case_above_the_cap_and_prices_a_long_run(api, pages, provider, project):
+    quote = api.post("/quotes", spec())
+    long_run = re.search(r"expect about \$([\d.]+\d)", quote["notes"][1])[1]
+    assert nanos(quote["expected_usd"]) < nanos(long_run) < nanos(quote["cap_usd"]) < nanos(quote["worst_usd"])
+    page = pages.post(FORM, {"project": "demo", "question": spec()["question"]}).text
+    assert "Worst case</dt><dd>$5.00<" in page
 
 
 def test_the_result_page_and_its_links(api, pages, research, provider):

@@ -70,7 +70,7 @@ def quote(spec: ChannelSpec, user: User, caps: Caps) -> Proposal:
         notes=[
             f"The lead is {plan.lead_model.id}, and each worker is {plan.worker_model.id}.",
             f"The lead decides how much to delegate, so this is an estimate. It stops at {limits.max_turns} turns, "
-            f"{limits.max_minutes:g} minutes or the cap. The worst case ignores the cap.",
+            f"{limits.max_minutes:g} minutes or the cap.",
         ],
         reads=[project],
     )

@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from runs.agents.agent import Agent
 from runs.llm.provider import configured_provider
 from runs.models import Caps, Project
+from runs.money import readable
 from runs.refusal import BadInput, Refusal
 from runs.sources.projects import find_project
 from runs.strategies.research.agents import answering_agent, judging_agent, reader_agent, reader_turns, splitting_agent
@@ -23,6 +24,8 @@ from runs.strategies.swarm import Line, Proposal, usable_model
 TYPICAL_READERS = 4
 TYPICAL_REPORT_BYTES = 4000
 TYPICAL_REPORT_TOKENS = 1200
+TYPICAL_ANSWER_TOKENS = 800
+TYPICAL_LIST_TOKENS = 150  # Of briefs, or of verdicts.
 BRIEF_BYTES = 2500
 EXTRACTIVE_NOTE = (
     "The extractive reader calls no language model, so this is free. It ranks and quotes passages, and writes no prose."
@@ -39,7 +42,10 @@ def quote(spec: ResearchSpec, user: User, caps: Caps) -> Proposal:
     notes = [f"Brief {n} {warning}" for n, brief in enumerate(spec.briefs, 1) if (warning := flag(brief.question))]
     if plan.reader:
         lines, first_hold = _price(plan)
-        notes.insert(0, _who_reads(plan))
+        notes[:0] = [
+            _who_reads(plan),
+            f"If every possible reader uses all its turns, expect about {readable(_long_run(plan))}.",
+        ]
     else:
         lines, first_hold = [Line("reader", plan.most_readers, 0, 0)], 0
         notes.insert(0, EXTRACTIVE_NOTE)
@@ -89,20 +95,37 @@ def _price(plan: ResearchPlan) -> tuple[list[Line], int]:
     if plan.judge:
         judge = judging_agent(plan.judge)
         worst = sum(judge.worst(longest_report(contract)) for contract in contracts)
-        lines.append(Line("judge", usual, usual * judge.expected(TYPICAL_REPORT_BYTES, 1, 150), worst))
+        lines.append(Line("judge", usual, usual * judge.expected(TYPICAL_REPORT_BYTES, 1, TYPICAL_LIST_TOKENS), worst))
     if plan.lead:
         answering = answering_agent(plan.lead)
         plan.reserve = answering.first_hold(asked + len(contracts) * TYPICAL_REPORT_BYTES)
         first_hold += plan.reserve
         longest = asked + sum(map(longest_report, contracts))
-        calls: list[tuple[Agent, int, int, int]] = [(answering, asked + usual * TYPICAL_REPORT_BYTES, 800, longest)]
+        calls: list[tuple[Agent, int, int, int]] = [
+            (answering, asked + usual * TYPICAL_REPORT_BYTES, TYPICAL_ANSWER_TOKENS, longest)
+        ]
         if not plan.briefs:
             splitting = splitting_agent(plan.lead, plan.most_readers)
             first_hold += splitting.first_hold(asked + LAYOUT_BYTES)
-            calls.append((splitting, asked + LAYOUT_BYTES // 2, 150, asked + LAYOUT_BYTES))
+            calls.append((splitting, asked + LAYOUT_BYTES // 2, TYPICAL_LIST_TOKENS, asked + LAYOUT_BYTES))
         expected = sum(agent.expected(size, 1, tokens) for agent, size, tokens, _ in calls)
         lines.append(Line("lead", 1, expected, sum(agent.worst(most) for agent, _, _, most in calls)))
     return lines, first_hold
+
+
+def _long_run(plan: ResearchPlan) -> int:
+    """Between the usual run and the bound: all that may happen does, with tool results and reports of a usual size."""
+    assert plan.reader
+    asked, count = len(plan.question.encode()), plan.most_readers + plan.most_follow_ups
+    reader = reader_agent(plan.reader, plan.contract, plan.max_turns)
+    cost = count * reader.expected(asked + BRIEF_BYTES, plan.max_turns, TYPICAL_REPORT_TOKENS)
+    if plan.judge:
+        cost += count * judging_agent(plan.judge).expected(TYPICAL_REPORT_BYTES, 1, TYPICAL_LIST_TOKENS)
+    if plan.lead:
+        cost += answering_agent(plan.lead).expected(asked + count * TYPICAL_REPORT_BYTES, 1, TYPICAL_ANSWER_TOKENS)
+    if plan.lead and not plan.briefs:
+        cost += splitting_agent(plan.lead, plan.most_readers).expected(asked + LAYOUT_BYTES, 1, TYPICAL_LIST_TOKENS)
+    return cost
 
 
 def _who_reads(plan: ResearchPlan) -> str:

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from runs.llm.prices import Usage, published
 from runs.strategies.map_reduce.cascade import audit_size, draw
-from runs.strategies.map_reduce.classifier import Field, cross_validate, threshold
+from runs.strategies.map_reduce.classifier import Field, cross_validate, predict, threshold
+from runs.strategies.map_reduce.neighbours import Texts
 
 HELD_OUT = st.lists(st.tuples(st.sampled_from([0.2, 0.5, 0.9, 1.0]), st.booleans(), st.integers(1, 200)), max_size=8)
 
@@ -24,7 +25,16 @@ def test_labels_that_are_noise_earn_no_threshold():
     vectors = random.normal(size=(200, 384)).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     field = Field(np.zeros((2, 384), np.float32), random.integers(2, size=200))
-    assert threshold(*cross_validate([field], vectors), 0.9) is None
+    assert threshold(*cross_validate([field], Texts(np.arange(200).astype(str), vectors)), 0.9) is None
+
+
+def test_a_word_tells_apart_values_that_the_embeddings_cannot():
+    def texts(*written):
+        return Texts(np.array(written, object), np.full((len(written), 4), 0.5, np.float32))
+
+    field = Field(np.zeros((2, 4), np.float32), np.array([0, 1] * 3))
+    examples = texts(*(f"{product} {fault}" for fault in ("fails", "is slow", "hangs") for product in ("Zorp", "Quix")))
+    assert predict([field], examples, texts("quix broke", "my zorps", "?!")).choices[:2, 0].tolist() == [1, 0]
 
 
 @given(st.lists(st.text("ab é\n", max_size=6), unique=True, max_size=30), st.integers(0, 30))

@@ -1,21 +1,22 @@
 """The local classifier, as pure code over unit vectors. Slow to import.
 
 Each value's score starts from an item's likeness to the value's description. Logistic regression on the examples
-corrects that score, and the nearest examples get a vote.
+corrects that score, and where it leaves doubt the nearest examples get a vote.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from runs.strategies.map_reduce.neighbours import Texts, vote
+
 DESCRIPTION_WEIGHT = 15
 PENALTY = 0.03
 STEPS = 40
-NEIGHBOUR_SHARPNESS = 40
-NEIGHBOUR_VOTE = 0.5
+BEYOND_DOUBT = 0.9
+NEIGHBOUR_VOTE = 0.9
 EXAMPLES_FOR_A_FULL_VOTE = 3
-MOST_NEIGHBOURS = 20_000
-ROWS_AT_ONCE = 500
+MOST_VOTERS = 20_000
 FOLDS = 5
 UNKNOWN = -1
 # The threshold is set by the low end of a one-sided 90% interval, so that a lucky sample does not loosen it.
@@ -31,18 +32,18 @@ class Field:
 @dataclass(frozen=True)
 class Prediction:
     choices: np.ndarray  # A row for each item, a column for each field.
-    confidence: np.ndarray  # That every field is right.
+    confidence: np.ndarray  # From 0 to 1: how far each field's choice leads the next, multiplied together.
 
 
-def predict(fields: list[Field], examples: np.ndarray, items: np.ndarray) -> Prediction:
+def predict(fields: list[Field], examples: Texts, items: Texts) -> Prediction:
     chances = [_chances(field, examples, items) for field in fields]
     return Prediction(
         np.stack([of_field.argmax(axis=1) for of_field in chances], axis=1),
-        np.prod([of_field.max(axis=1) for of_field in chances], axis=0),
+        np.prod([_lead(of_field) for of_field in chances], axis=0),
     )
 
 
-def cross_validate(fields: list[Field], examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def cross_validate(fields: list[Field], examples: Texts) -> tuple[np.ndarray, np.ndarray]:
     """For each example that has every field: how sure a classifier that never saw it was, and whether right."""
     truth = np.stack([field.answers for field in fields], axis=1)
     folds = np.random.default_rng(0).permutation(len(examples)) % FOLDS
@@ -67,18 +68,26 @@ def threshold(confidence: np.ndarray, right: np.ndarray, precision: float) -> fl
     return float(ranked[reaching[-1]]) if len(reaching) else None
 
 
-def _chances(field: Field, examples: np.ndarray, items: np.ndarray) -> np.ndarray:
+def _chances(field: Field, examples: Texts, items: Texts) -> np.ndarray:
     known = field.answers != UNKNOWN
     examples, answers = examples[known], field.answers[known]
-    scores = DESCRIPTION_WEIGHT * items @ field.descriptions.T
+    scores = DESCRIPTION_WEIGHT * items.vectors @ field.descriptions.T
     if not len(answers):
         return _softmax(scores)
-    weights, bias = _fit(field.descriptions, examples, answers)
+    weights, bias = _fit(field.descriptions, examples.vectors, answers)
+    chances = _softmax(scores + items.vectors @ weights + bias)
     # Neighbours cannot vote for a value that has no examples, so they count for less until every value has some.
     counts = np.bincount(answers, minlength=len(field.descriptions))
-    vote = NEIGHBOUR_VOTE * float(np.minimum(counts / EXAMPLES_FOR_A_FULL_VOTE, 1).mean()) ** 2
-    neighbours = _vote(examples[-MOST_NEIGHBOURS:], answers[-MOST_NEIGHBOURS:], len(counts), items)
-    return (1 - vote) * _softmax(scores + items @ weights + bias) + vote * neighbours
+    share = NEIGHBOUR_VOTE * float(np.minimum(counts / EXAMPLES_FOR_A_FULL_VOTE, 1).mean()) ** 2
+    ballots, in_doubt = np.eye(len(counts), dtype=np.float32)[answers], chances.max(axis=1) < BEYOND_DOUBT
+    votes = vote(examples[-MOST_VOTERS:], ballots[-MOST_VOTERS:], items[in_doubt])
+    chances[in_doubt] = (1 - share) * chances[in_doubt] + share * votes
+    return chances
+
+
+def _lead(chances: np.ndarray) -> np.ndarray:
+    ordered = np.sort(chances, axis=1)
+    return (ordered[:, -1] - ordered[:, -2:-1].sum(axis=1)).clip(0, 1)
 
 
 def _fit(descriptions: np.ndarray, examples: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,12 +110,6 @@ def _fit(descriptions: np.ndarray, examples: np.ndarray, answers: np.ndarray) ->
     fitted = minimize(loss_and_slope, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
     weights = fitted.x.reshape(shape).astype(np.float32)
     return weights[:-1], inputs[0, -1] * weights[-1] - centre @ weights[:-1]
-
-
-def _vote(examples: np.ndarray, answers: np.ndarray, values: int, items: np.ndarray) -> np.ndarray:
-    ballots = np.eye(values, dtype=np.float32)[answers]
-    parts = (items[start : start + ROWS_AT_ONCE] for start in range(0, len(items), ROWS_AT_ONCE))
-    return np.vstack([_softmax(NEIGHBOUR_SHARPNESS * part @ examples.T) @ ballots for part in parts])
 
 
 def _softmax(scores: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from runs.sources.text_vectors import vectors_of
 from runs.strategies.map_reduce.cascade import Calibration, Guess, audit_size, draw
 from runs.strategies.map_reduce.classifier import UNKNOWN, Field, cross_validate, predict, threshold
 from runs.strategies.map_reduce.examples import read_examples
+from runs.strategies.map_reduce.neighbours import Texts
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.recipe import Recipe
 
@@ -28,12 +29,12 @@ class Labeller:
         self._texts = plan.bare_texts()
         sampled = {position: self._texts.pop(position) for position in sample}
         self._known = (_model_answers(map_id, plan, sampled) if sampled else {}) | _examples(plan)
-        self._vectors = vectors_of(list(self._known), self._check_running)
+        self._examples = self._embedded(list(self._known))
         self._fields = [_field(plan.recipe, name, self._known) for name in plan.recipe.field_names]
 
     def calibrate(self) -> Calibration:
         precision = self._plan.recipe.precision
-        confidence, right = cross_validate(self._fields, self._vectors)
+        confidence, right = cross_validate(self._fields, self._examples)
         lowest = threshold(confidence, right, precision)
         return Calibration(
             precision=precision,
@@ -48,7 +49,7 @@ class Labeller:
         texts, recipe = {at: text for at, text in self._texts.items() if text.strip()}, self._plan.recipe
         if not texts:
             return {}
-        guess = predict(self._fields, self._vectors, vectors_of(list(texts.values()), self._check_running))
+        guess = predict(self._fields, self._examples, self._embedded(list(texts.values())))
         guesses = {}
         for position, choices, confidence in zip(texts, guess.choices.tolist(), guess.confidence.tolist(), strict=True):
             fields = {name: values[at] for (name, values), at in zip(recipe.choices.items(), choices, strict=True)}
@@ -61,6 +62,9 @@ class Labeller:
             for position in draw(kept, audit_size(len(kept)), "audit"):
                 guesses[position]["route"] = "audit"
         return {str(position): each for position, each in guesses.items()}
+
+    def _embedded(self, texts: list[str]) -> Texts:
+        return Texts(np.array(texts, object), vectors_of(texts, self._check_running))
 
     def _check_running(self) -> None:
         """A long list takes minutes to embed, and a cancel should not wait for that."""

@@ -29,7 +29,8 @@ def install(folder, python, source, requirement):
     version = subprocess.check_output([python, "--version"], text=True).split()[-1]
     venv = folder / f"{source}-{version}"
     run(UV, "venv", "--quiet", "--allow-existing", "--python", python, venv, cwd=folder)
-    run(UV, "pip", "install", "--quiet", "--python", venv, "--reinstall-package", "swarmweb", requirement, cwd=folder)
+    flags = ["--quiet", "--compile-bytecode", "--reinstall-package", "swarmweb"]
+    run(UV, "pip", "install", *flags, "--python", venv, requirement, cwd=folder)
     return venv
 
 

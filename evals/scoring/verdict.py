@@ -1,10 +1,11 @@
 """Pass or regression. Three tests can be fooled by noise, and their levels add up to 5%."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from evals.scoring.report import Change, Gates, Metrics, SequentialPass
+from evals.scoring.report import MOST_RECHECKED, RECHECK_TRIES, Change, Gates, Metrics, SequentialPass
 from evals.scoring.scorecard import Scorecard
 from evals.scoring.significance import always_failing, is_steady, overlap_fall, paired_change
 from runs.money import nanos, readable
@@ -28,11 +29,19 @@ class Judgement:
     notes: list[str] = field(default_factory=list)
     changes: dict[str, Change] = field(default_factory=dict)
     broke: str = ""
+    suspects: list[str] = field(default_factory=list)  # Items whose recheck could change the verdict.
     too_small: bool = False
     summary: str = ""
 
 
-def judge(card: Scorecard, baseline: Scorecard | None, gates: Gates, sequential: SequentialPass | None) -> Judgement:
+def judge(
+    card: Scorecard,
+    baseline: Scorecard | None,
+    gates: Gates,
+    sequential: SequentialPass | None,
+    rechecked: Mapping[str, str] | None = None,
+) -> Judgement:
+    """`rechecked` says, by item, whether the last try of its recheck was right, wrong or missing."""
     found, now = Judgement(), card.metrics
     before = baseline.metrics if baseline else None
     if now.misplaced > (before.misplaced if before else 0):
@@ -40,7 +49,7 @@ def judge(card: Scorecard, baseline: Scorecard | None, gates: Gates, sequential:
     if baseline:
         _judge_accuracy(found, card, baseline)
         _note_blind_spots(found, card, baseline)
-        _judge_broken_items(found, card, baseline)
+        _judge_broken_items(found, card, baseline, rechecked or {})
     _judge_overlap(found, now, before, gates.min_top_overlap)
     if gates.max_cost_usd is not None and now.cost_usd is not None and now.cost_usd > gates.max_cost_usd:
         cost, ceiling = readable(nanos(now.cost_usd)), readable(nanos(gates.max_cost_usd))
@@ -89,24 +98,38 @@ def _note_blind_spots(found: Judgement, card: Scorecard, baseline: Scorecard) ->
         )
 
 
-def _judge_broken_items(found: Judgement, card: Scorecard, baseline: Scorecard) -> None:
+def _judge_broken_items(found: Judgement, card: Scorecard, baseline: Scorecard, rechecked: Mapping[str, str]) -> None:
     """An item that was always right and is now always wrong fails the build, unless noise explains it."""
     shared = np.flatnonzero(card.present & baseline.present)
     before, after = baseline.passed[:, shared], card.passed[:, shared]
     if len(after) == 1 and not card.metrics.deterministic:
         return  # One try cannot show that an item always fails.
-    if not len(broke := shared[before.all(axis=0) & ~after.any(axis=0)]):
+    if not (broke := [card.ids[at] for at in shared[before.all(axis=0) & ~after.any(axis=0)]]):
         return
-    named = ", ".join(card.ids[at][:30] for at in broke[:ITEMS_NAMED]) + (", …" if len(broke) > ITEMS_NAMED else "")
-    found.broke = f"{_items(len(broke))} ({named}) went from always right to always wrong"
+    found.broke = _went_wrong(broke)
     if found.reasons or (card.metrics.deterministic and baseline.metrics.deterministic):
         return  # A deterministic worker is judged by its net loss.
     if (is_steady(before) and is_steady(after)) or always_failing(before, after) <= ALPHA_ALWAYS:
         found.reasons.append(found.broke)
     else:
+        _judge_rechecks(found, broke, rechecked)
+        # One right answer in the baseline may have been luck, which no number of failures now would show.
+        found.suspects = broke[:MOST_RECHECKED] if len(before) > 1 else []
+
+
+def _judge_rechecks(found: Judgement, broke: list[str], rechecked: Mapping[str, str]) -> None:
+    broken, unlucky, unsettled = (
+        [item for item in broke if rechecked.get(item, "missing") == last] for last in ("wrong", "right", "missing")
+    )
+    if broken:
+        found.reasons.append(f"{_went_wrong(broken)}, and failed {RECHECK_TRIES} more tries")
+    if unlucky:
+        found.notes.append(f"{_named(unlucky)} failed every repeat only by chance: a later try was right.")
+    found.broke = _went_wrong(unsettled) if unsettled else ""
+    if unsettled:
         found.notes.append(
-            f"{found.broke}. With so few repeats, chance can do that. "
-            "Six repeats, here and in the baseline, usually tell a broken item from an unlucky one."
+            f"{found.broke}. With so few repeats, chance can do that. Rechecking such items settles it, "
+            "which takes two repeats or more, here and in the baseline, and room under the cap."
         )
 
 
@@ -143,6 +166,15 @@ def _summary(found: Judgement, now: Metrics, before: Metrics | None) -> str:
     if found.too_small:
         caveats.append("the slice is too small to tell")
     return f"Pass: {figures}, with {standing}{', but ' * bool(caveats)}{' and '.join(caveats)}."
+
+
+def _went_wrong(items: list[str]) -> str:
+    return f"{_named(items)} went from always right to always wrong"
+
+
+def _named(items: list[str]) -> str:
+    first = ", ".join(item[:30] for item in items[:ITEMS_NAMED])
+    return f"{_items(len(items))} ({first}{', …' * (len(items) > ITEMS_NAMED)})"
 
 
 def _items(count: int) -> str:

@@ -1,5 +1,7 @@
 """Scores one evaluation from what its passes stored, and stores the findings."""
 
+from typing import Any
+
 from evals.models import Case, Evaluation, Golden
 from evals.plans import Entry, EvalPlan
 from evals.scoring import ranking
@@ -10,6 +12,7 @@ from evals.scoring.trials import Attempt, Reference
 from evals.scoring.verdict import CannotEvaluate, judge
 from evals.store import loading
 from evals.store.bulk import insert_in_chunks
+from evals.store.rechecks import asked_a_model
 from evals.subjects import subject_of
 from runs.models import Run, Status
 from runs.models.fields import to_json
@@ -19,21 +22,34 @@ MOST_MISSING = 0.5
 SCORED = ["verdict", "summary", "accuracy", "top_overlap", "misplaced", "pass_cost", "pass_seconds", "cost", "findings"]
 
 
-def assess(run_id: str, plan: EvalPlan, number: int, pass_ids: list[str]) -> dict[str, str]:
-    """Safe to repeat. An evaluation that has been scored never changes, as it may be a baseline by now."""
+class InDoubt(Exception):
+    """The verdict turns on items that need a recheck first."""
+
+    def __init__(self, suspects: dict[str, str]) -> None:
+        self.suspects = suspects
+
+
+def assess(run_id: str, plan: EvalPlan, number: int, pass_ids: list[str], recheck_ids: list[str]) -> dict[str, Any]:
+    """Safe to repeat. An evaluation that has been scored never changes, as it may be a baseline by now.
+
+    Returns its verdict, or else the `suspects` to recheck before asking again.
+    """
     evaluation = Evaluation.objects.select_related("golden").get(id=plan.evaluation_id(run_id, number))
     if not evaluation.is_scored:
         passes = list(Run.objects.filter(id__in=pass_ids).order_by("position"))
-        evaluation.cost = sum(run.cost for run in passes)
+        rechecks = list(Run.objects.filter(id__in=recheck_ids))
+        evaluation.cost = sum(run.cost for run in passes + rechecks)
         try:
-            _score(evaluation, plan, plan.entries[number], passes)
+            _score(evaluation, plan, plan.entries[number], passes, rechecks)
+        except InDoubt as doubt:
+            return {"suspects": doubt.suspects}
         except CannotEvaluate as cause:
             evaluation.verdict, evaluation.summary = "error", f"Could not evaluate: {cause}"
         evaluation.save(update_fields=SCORED)
     return {name: getattr(evaluation, name) for name in ("id", "variant", "verdict", "summary")}
 
 
-def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Run]) -> None:
+def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Run], rechecks: list[Run]) -> None:
     if stopped := next((run for run in passes if run.status != Status.DONE), None):
         raise CannotEvaluate(stopped.reason or f"a pass is {stopped.status}.")
     golden, subject, top = evaluation.golden, subject_of(plan.kind), plan.gates.top
@@ -66,7 +82,13 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
         before.metrics.confusion = {}
 
     sequential = _sequential(golden)
-    judgement, diagnosis = judge(card, before, plan.gates, sequential), diagnose(reference, card, before, top)
+    rechecked = {run.item_id or "": run.output["last"] for run in rechecks if run.output}
+    judgement = judge(card, before, plan.gates, sequential, rechecked)
+    if entry.plan and not rechecks and not judgement.reasons:
+        runs = {item: attempt.trials[0].children[reference.index[item]] for item in judgement.suspects}
+        if suspects := {item: run_id for item, run_id in runs.items() if run_id and asked_a_model(run_id)}:
+            raise InDoubt(suspects)
+    diagnosis = diagnose(reference, card, before, top)
     if taught:
         judgement.notes.append(f"{len(taught):,} of the items are among the recipe's examples, and were left out.")
     if (unlabelled := golden.dataset.count - golden.labels.count()) > 0:

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from evals.access import find_suite, require_curator, sources_of, visible_evaluations
 from evals.models import Evaluation, Suite
 from evals.plans import Entry, EvalPlan, GoldenPlan
-from evals.scoring.report import Gates
+from evals.scoring.report import MOST_RECHECKED, RECHECK_TRIES, Gates
 from evals.specs import EvalSpec, GoldenSpec
 from evals.store.goldens import draft_for
 from evals.subjects import subject_of
@@ -43,6 +43,14 @@ def quote_evaluation(spec: EvalSpec, user: User, caps: Caps) -> Proposal:
         for entry, proposal in zip(entries, passes, strict=False)
         for count in [repeats * suite.dataset.count]
     ]
+    notes = [f"{repeats} repeats, one after another. None reuses a stored answer."] * (repeats > 1 and bool(passes))
+    scoring = Line("scoring", 1, 0, 0)
+    if repeats > 1 and (baseline or len(passes) > 1) and any(proposal.models for proposal in passes):
+        share = min(MOST_RECHECKED / suite.dataset.count, 1)
+        scoring = Line("scoring", 1, 0, round(RECHECK_TRIES * share * sum(proposal.worst for proposal in passes)))
+        notes.append(
+            f"Any {subject.noun} that starts to fail every repeat gets up to {RECHECK_TRIES} more tries."
+        )
     return Proposal(
         label=f"{'Comparison in' if spec.finished else 'Evaluation of'} {suite.name}",
         plan=EvalPlan(
@@ -55,10 +63,10 @@ def quote_evaluation(spec: EvalSpec, user: User, caps: Caps) -> Proposal:
             repeats=repeats,
             entries=entries,
         ),
-        lines=[*lines, Line("scoring", 1, 0, 0)],
+        lines=[*lines, scoring],
         first_hold=max((proposal.first_hold for proposal in passes), default=0),
         children=repeats * sum(proposal.children for proposal in passes),
-        notes=[f"{repeats} repeats, one after another. None reuses a stored answer."] * (repeats > 1 and bool(passes)),
+        notes=notes,
         reads=[
             *sources_of(suite),
             *(source for proposal in passes for source in proposal.reads),

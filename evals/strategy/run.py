@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from evals.plans import EvalPlan, GoldenPlan
 from evals.store.goldens import store_pass
+from evals.strategy.recheck import recheck_each
 from evals.subjects import subject_of
 from evals.subjects.questions import QuestionsPlan
 from runs.engine.children import Child, ChildRun
@@ -29,8 +31,12 @@ async def run_evaluation(ctx: Context) -> Outcome:
     verdicts = []
     for number in range(len(plan.entries)):
         own = [child.id for child in passes if child.key.startswith(f"{number}.")]
-        work = partial(_assess, ctx.run.id, plan, number, own)
-        verdicts.append(await ctx.step(_key(ctx, f"score {number + 1}"), work, kind="score"))
+        assess = partial(_assess, ctx.run.id, plan, number, own)
+        found = await ctx.step(_key(ctx, f"score {number + 1}"), partial(assess, []), kind="score")
+        if "suspects" in found:
+            rechecks = await recheck_each(ctx, number, found["suspects"])
+            found = await ctx.step(_key(ctx, f"score {number + 1} again"), partial(assess, rechecks), kind="score")
+        verdicts.append(found)
     output = {"suite": plan.suite, "evaluations": verdicts}
     if errors := [verdict["summary"] for verdict in verdicts if verdict["verdict"] == "error"]:
         some_scored = Status.DONE if len(errors) < len(verdicts) else Status.FAILED
@@ -60,10 +66,10 @@ async def run_questions(ctx: Context) -> Outcome:
     return Outcome(None, status, unanswered[0].reason if unanswered else "", partial=bool(unanswered))
 
 
-def _assess(run_id: str, plan: EvalPlan, number: int, pass_ids: list[str]) -> dict[str, str]:
+def _assess(run_id: str, plan: EvalPlan, number: int, pass_ids: list[str], recheck_ids: list[str]) -> dict[str, Any]:
     from evals.store.assessment import assess  # It loads scipy.
 
-    return assess(run_id, plan, number, pass_ids)
+    return assess(run_id, plan, number, pass_ids, recheck_ids)
 
 
 def _key(ctx: Context, name: str) -> str:

@@ -13,7 +13,7 @@ from evals.scoring.report import Fields, Try
 from evals.specs import GoldenSpec, Variant
 from evals.subjects.subject import Setup, Shape
 from runs.llm.prompt import fingerprint
-from runs.models import Caps, Item, Result, Run
+from runs.models import Caps, Item, Result, Run, Status
 from runs.models.fields import to_json
 from runs.refusal import BadInput, parse
 from runs.sources.datasets import find_column
@@ -103,6 +103,11 @@ class Maps:
         for item_id, status, fields, place, child_id, cost in rows.iterator():
             tier = tier_of(item_id, fields or {}) if status == "done" else 0
             yield item_id, Try(status, fields, place, tier, child_id or "", cost or 0)
+
+    def answer_of(self, child: Run) -> tuple[str, Fields | None]:
+        if child.status == Status.DONE:
+            return "done", child.output["fields"]
+        return "dropped" if child.output else "missing", None
 
     def as_label(self, fields: Fields) -> Fields:
         return fields

@@ -112,11 +112,12 @@ class Questions:
 
     def tries(self, run: Run) -> Iterator[tuple[str, Try]]:
         for child in run.children.defer("spec").order_by("position").iterator():
-            if child.status == Status.DONE and isinstance(child.output, dict):
-                status, fields = "done", answer_fields(child.output)
-            else:
-                status, fields = "dropped" if child.cost > child.unconfirmed else "missing", None
-            yield child.item_id or "", Try(status, fields, child.position, 0, child.id, child.cost)
+            yield child.item_id or "", Try(*self.answer_of(child), child.position, 0, child.id, child.cost)
+
+    def answer_of(self, child: Run) -> tuple[str, Fields | None]:
+        if child.status == Status.DONE and isinstance(child.output, dict):
+            return "done", answer_fields(child.output)
+        return "dropped" if child.cost > child.unconfirmed else "missing", None
 
     def as_label(self, fields: Fields) -> Fields:
         """The right files are those that the careful answer cites, or else the one that it ranks first."""

@@ -54,6 +54,9 @@ class Subject(Protocol):
     def tries(self, run: Run) -> Iterator[tuple[str, Try]]:
         """Every item of a finished pass, best first."""
 
+    def answer_of(self, child: Run) -> tuple[str, Fields | None]:
+        """The status and fields of one item, from its own run."""
+
     def as_label(self, fields: Fields) -> Fields:
         """A careful answer, as the label to hold others to."""
 

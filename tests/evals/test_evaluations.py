@@ -1,4 +1,7 @@
+from collections import Counter
 from xml.etree import ElementTree
+
+import pytest
 
 from evals.service.suite_files import EXAMPLE
 from runs.models import SavedRecipe
@@ -34,6 +37,40 @@ def test_repeats_reuse_nothing_and_each_miss_has_its_cause_and_span(api, provide
     assert (span["item_id"], span["cost_usd"]) == ("t0", miss["swarm"]["cost_usd"])
     assert miss["wrong"] == [{"field": "sev", "expected": 1, "got": 2}]
     assert api.get(f"/evaluations/{evaluation['id']}/misses", cause="dropped")["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("third_try", "verdict", "said", "calls"),
+    [
+        ({"sev": 3}, "regression", "1 item (t9) went from always right to always wrong, and failed 20 more tries", 22),
+        ({"sev": 1}, "pass", "with no loss beyond noise, but the slice", 3),
+        (Fault(400, "invalid_request_error"), "pass", "but 1 item (t9) went from always right to always wrong", 3),
+    ],
+    ids=["broken", "unlucky", "unanswered"],
+)
+def test_an_item_that_fails_every_repeat_of_a_noisy_worker_is_rechecked(
+    api, provider, worker, pages, third_try, verdict, said, calls
+):
+    provider.script = rate_by_number
+    suite = make_suite(api, repeats=2)
+    set_baseline(api, suite)
+    asked, billed = Counter(), provider.bill
+
+    def noisy(request):
+        asked[number := number_in(request)] += 1
+        if (number, asked[number]) == (9, 3):
+            return third_try
+        is_wrong = number == 9 or (number, asked[number]) in {(3, 1), (6, 1), (6, 2)}
+        return {"sev": 2} if is_wrong else rate_by_number(request)
+
+    provider.script = noisy
+    evaluation = evaluate(api, suite)
+
+    assert (evaluation["verdict"], asked[9], asked[6], asked[3]) == (verdict, calls, 3, 2)
+    assert said in evaluation["summary"]
+    assert nanos(evaluation["cost_usd"]) == provider.bill - billed
+    recheck = api.all(f"/runs/{evaluation['run_id']}/children")[-1]
+    assert "tried again by itself" in pages.get(f"/runs/{recheck['id']}/").text
 
 
 def test_a_reversed_sort_is_blamed_on_reduce_even_when_every_item_is_in_the_top(api, worker):

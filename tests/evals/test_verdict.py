@@ -51,10 +51,11 @@ def test_one_item_that_always_fails_does_not_hide_in_the_mean():
     broke = "1 item (99) went from always right to always wrong"
     # A steady worker has no noise to blame, even if other items got better.
     assert verdict(card(500, {99}, {99}), card(500, {50, 51}, {50, 51})).reasons == [broke]
-    # Among items that waver, three repeats can split cleanly by chance. It is named, and fails nothing.
+    # Among items that waver, three repeats can split cleanly by chance. It is named, and rechecked.
     noisy = verdict(card(500, {99, 20, 21}, {99, 22}, {99, 23}), card(500, {30, 31}, {32, 33}, {34}))
     assert not noisy.reasons
-    assert broke in noisy.summary and "Six repeats" in noisy.notes[0]
+    assert broke in noisy.summary and noisy.suspects == ["99"]
+    assert not verdict(card(500, {99, 20}, {99, 22}), card(500, {30})).suspects
 
 
 def test_six_repeats_find_one_broken_item_among_500_noisy_ones():

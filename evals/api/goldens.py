@@ -13,9 +13,9 @@ from evals.service.shapes import GoldenBrief, GoldenOut, LabelOut
 from evals.specs import GoldenSpec, Text
 from runs.api.common import ApiRequest, Problem, find_run, paged
 from runs.api.jobs import IDEMPOTENCY_KEY
-from runs.models.access import visible_datasets
 from runs.money import Dollars
 from runs.refusal import BadInput
+from runs.sources.datasets import find_dataset
 from runs.strategies.swarm import Strict
 
 router = Router(tags=["Evaluations"])
@@ -53,8 +53,7 @@ def draft_golden(request: ApiRequest, suite_id: str, body: Body[GoldenSource], k
     if body.labels and body.run:
         raise BadInput("Send either “labels” or “run”.")
     if body.labels:
-        if (labels := visible_datasets(request.auth).filter(id=body.labels).first()) is None:
-            raise BadInput(f"There is no dataset “{body.labels}”.")
+        labels = find_dataset(request.auth, body.labels)
         return GoldenOut.of(label_tables.import_labels(request.auth, suite, labels))
     if body.run:
         return GoldenOut.of(goldens.adopt_run(request.auth, suite, find_run(request, body.run)))

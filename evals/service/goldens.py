@@ -18,6 +18,7 @@ from evals.store import goldens as stored
 from evals.store.bulk import chunks
 from evals.subjects import subject_of
 from runs.models import Dataset, JobSource, Run, Status
+from runs.models.run import ACTIVE
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
 
@@ -79,7 +80,7 @@ def approve(user: User, golden: Golden, frozen: Frozen | None = None) -> Golden:
     require_curator(user, golden.suite)
     if golden.approved_at:
         return golden
-    if Run.objects.filter(id=golden.run_id or "", status__in=["queued", "running", "waiting"]).exists():
+    if Run.objects.filter(id=golden.run_id or "", status__in=ACTIVE).exists():
         raise BadInput("The sequential pass is still working. Approve its labels when it has ended.")
     if not golden.labels.exclude(fields=None).exists():
         raise BadInput("This golden has no labels, so there is nothing to approve.")

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from evals.models import Case, Evaluation
 from evals.scoring.report import Fields, Try
 from evals.subjects import subject_of
+from evals.subjects.subject import wrong_fields
 from runs.models import Span
 from runs.service.shapes import Usd
 
@@ -58,8 +59,7 @@ def explain(evaluation: Evaluation, cases: Iterable[Case]) -> list[Miss]:
     subject, top = subject_of(evaluation.suite.kind), evaluation.report.top if evaluation.report else 0
 
     def wrong_in(expected: Fields, got: Fields) -> list[Wrong]:
-        names = (name for name in golden.compared if name in expected)
-        failed = (name for name in names if not subject.check_for(name, top)(expected[name], got.get(name)))
+        failed = wrong_fields(subject, golden.compared, top, expected, got)
         return [Wrong(field=name, expected=expected[name], got=got.get(name)) for name in failed]
 
     misses = []

@@ -12,11 +12,11 @@ from evals.specs import SuiteSpec
 from evals.subjects import subject_of
 from evals.subjects.questions import FORMS
 from runs.models import JobSource, Run, Status
-from runs.models.access import require_member, visible_datasets
+from runs.models.access import require_member
 from runs.models.people import source_key
 from runs.money import dollars, nanos
 from runs.refusal import BadInput
-from runs.sources.datasets import sources_of
+from runs.sources.datasets import find_dataset, sources_of
 from runs.sources.projects import find_project
 
 SLICE_OF_A_RUN = 500
@@ -33,8 +33,7 @@ def save_suite(user: User, wanted: SuiteSpec, suite: Suite | None = None) -> Sui
     subject = subject_of(spec.get("kind"))
     if suite.spec and (suite.kind == "map") != (spec["kind"] == "map"):
         raise BadInput("A suite of items cannot become one of questions, nor the other way. Give it a new name.")
-    if (dataset := visible_datasets(user).filter(id=wanted.dataset).first()) is None:
-        raise BadInput(f"There is no dataset “{wanted.dataset}”.")
+    dataset = find_dataset(user, wanted.dataset)
     project = spec.get("project")
     project = find_project(user, project) if project and isinstance(project, str) else None
     recipe = spec.get("recipe")

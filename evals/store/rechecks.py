@@ -3,8 +3,9 @@
 from evals.models import Golden
 from evals.plans import EvalPlan
 from evals.subjects import subject_of
+from evals.subjects.subject import wrong_fields
 from runs.engine.children import Child
-from runs.models import Run, Span
+from runs.models import Run, Span, Status
 from runs.models.run import subtree
 
 
@@ -19,12 +20,10 @@ def copy_of(run_id: str) -> Child:
 
 
 def mark(plan: EvalPlan, run_id: str) -> str:
-    """One of right, wrong, or missing if the worker never answered."""
+    """One of right, wrong, or missing if the worker never got to answer."""
     run, subject, golden = Run.objects.get(id=run_id), subject_of(plan.kind), Golden.objects.get(id=plan.golden)
     status, fields = subject.answer_of(run)
     if fields is None:
-        return "wrong" if status == "dropped" else "missing"
+        return "wrong" if status == "dropped" and run.status != Status.EXHAUSTED else "missing"
     label = golden.labels.get(item_id=run.item_id).fields
-    compared = (name for name in golden.compared if name in label)
-    is_right = all(subject.check_for(name, plan.gates.top)(label[name], fields.get(name)) for name in compared)
-    return "right" if is_right else "wrong"
+    return "wrong" if wrong_fields(subject, golden.compared, plan.gates.top, label, fields) else "right"

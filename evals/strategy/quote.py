@@ -48,9 +48,7 @@ def quote_evaluation(spec: EvalSpec, user: User, caps: Caps) -> Proposal:
     if repeats > 1 and (baseline or len(passes) > 1) and any(proposal.models for proposal in passes):
         share = min(MOST_RECHECKED / suite.dataset.count, 1)
         scoring = Line("scoring", 1, 0, round(RECHECK_TRIES * share * sum(proposal.worst for proposal in passes)))
-        notes.append(
-            f"Any {subject.noun} that starts to fail every repeat gets up to {RECHECK_TRIES} more tries."
-        )
+        notes.append(f"Any {subject.noun} that starts to fail every repeat gets up to {RECHECK_TRIES} more tries.")
     return Proposal(
         label=f"{'Comparison in' if spec.finished else 'Evaluation of'} {suite.name}",
         plan=EvalPlan(

@@ -61,3 +61,8 @@ class Subject(Protocol):
         """A careful answer, as the label to hold others to."""
 
     def check_for(self, name: str, top: int) -> Callable[[Any, Any], bool]: ...
+
+
+def wrong_fields(subject: Subject, compared: list[str], top: int, label: Fields, answer: Fields) -> list[str]:
+    labelled = (name for name in compared if name in label)
+    return [name for name in labelled if not subject.check_for(name, top)(label[name], answer.get(name))]

@@ -1,16 +1,11 @@
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
 
-from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from evals.access import visible_evaluations, visible_goldens, visible_suites
 from evals.models import Evaluation, Golden, Suite
-from runs.refusal import Refusal
-from runs.views.common import SignedIn, View
+from runs.views.common import SignedIn, View, refusals_as_messages
 
 
 def find_suite(request: SignedIn, suite_id: str) -> Suite:
@@ -27,17 +22,4 @@ def find_evaluation(request: SignedIn, evaluation_id: str) -> Evaluation:
 
 def button(page: str) -> Callable[[View], View]:
     """For a POST that has no form of its own: a refusal is shown on the page that the button is on."""
-
-    def decorate(view: View) -> View:
-        @wraps(view)
-        @require_POST
-        def guarded(request: SignedIn, **kwargs: Any) -> HttpResponse:
-            try:
-                return view(request, **kwargs)
-            except Refusal as refusal:
-                messages.error(request, refusal.detail)
-                return redirect(page, **kwargs)
-
-        return guarded
-
-    return decorate
+    return lambda view: require_POST(refusals_as_messages(view, page))

@@ -20,9 +20,10 @@ from evals.views.common import button, find_evaluation
 from evals.views.confusion import confusion_table
 from evals.views.items import item_texts
 from evals.views.plots import history_plot, quality_cost_plot
-from runs.models import Run, Status, WorkerProcess
+from runs.models import Run, Status
 from runs.models.access import may_control
 from runs.refusal import Refusal
+from runs.service.adoption import is_orphan
 from runs.service.progress import progress
 from runs.views.common import SignedIn
 
@@ -51,7 +52,7 @@ def evaluation_page(request: SignedIn, evaluation_id: str) -> HttpResponse:
         working = run.children.filter(status__in=[Status.RUNNING, Status.WAITING]).defer("spec", "output").first()
         context |= {"working": working, "progress": working and progress(working), "run": run}
         context["may_cancel"] = may_control(request.user, run)
-        context["no_worker"] = not WorkerProcess.alive().exists()
+        context["no_worker"] = is_orphan(run)
     if report := evaluation.report:
         context |= _findings(request, evaluation, report)
     return render(request, "evals/evaluation.html", context)

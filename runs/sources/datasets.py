@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from runs.models import Caps, Dataset, Item
+from runs.models.access import visible_datasets
 from runs.models.bulk import insert_rows
 from runs.models.fields import to_json
 from runs.models.people import source_key
@@ -46,6 +47,12 @@ def content_key(fields: Mapping[str, Any], columns: Iterable[str]) -> str:
     """The same for two items that read the same in these columns, whatever their ids and spacing."""
     values = (as_text(fields.get(find_column(column, fields) or "")) for column in columns)
     return hashlib.blake2b(to_json([value.split() for value in values]).encode(), digest_size=16).hexdigest()
+
+
+def find_dataset(user: User, dataset_id: str) -> Dataset:
+    if dataset := visible_datasets(user).filter(id=dataset_id).first():
+        return dataset
+    raise BadInput(f"There is no dataset “{dataset_id}”.")
 
 
 def text_columns(dataset: Dataset) -> list[str]:

@@ -22,8 +22,8 @@ def find_run(request: SignedIn, run_id: str) -> Run:
     return get_object_or_404(visible_runs(request.user), id=run_id)
 
 
-def refusals_as_messages(view: View) -> View:
-    """For buttons: a refusal leads back to the run, or to the home page, and is shown there."""
+def refusals_as_messages(view: View, page: str = "") -> View:
+    """For buttons: a refusal is shown on `page`, or else on the run's page or the home page."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
@@ -31,6 +31,8 @@ def refusals_as_messages(view: View) -> View:
             return view(request, **kwargs)
         except Refusal as refusal:
             messages.error(request, refusal.detail)
+            if page:
+                return redirect(page, **kwargs)
             return redirect("run", kwargs["run_id"]) if "run_id" in kwargs else redirect("home")
 
     return guarded

@@ -5,11 +5,9 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
-from runs.forms.launch import LaunchForm
-from runs.models import Run
 from runs.models.access import require_member
 from runs.refusal import Refusal
-from runs.service.launching import launch
+from runs.service.launching import launch, launched_with
 from runs.service.quotes import make_offer
 from runs.strategies.swarm import SWARMS, Swarm
 from runs.views.common import SignedIn, find_run
@@ -36,9 +34,9 @@ def launch_page(request: SignedIn) -> HttpResponse:
         return render(request, "runs/launch.html", context | {"form": form})
 
     form = pages.form(request.user, request.POST, request.FILES)
-    wants_launch = "launch" in request.POST
+    wants_launch, key = "launch" in request.POST, request.POST.get("launch_key", "")
     try:
-        if wants_launch and (run := _launched_by(form)):
+        if wants_launch and (run := launched_with(request.user, key)):
             return redirect(run)
         if form.is_valid() and (spec := form.spec()):
             context["quote"] = make_offer(request.user, spec).quote
@@ -47,14 +45,9 @@ def launch_page(request: SignedIn) -> HttpResponse:
         elif wants_launch:
             context["problem"] = "Something is missing from the form."
     except Refusal as refusal:
-        if wants_launch and (run := _launched_by(form)):  # Both clicks were under way at once.
+        if wants_launch and (run := launched_with(request.user, key)):  # Both clicks were under way at once.
             return redirect(run)
         context["problem"] = refusal.detail
     response = render(request, "runs/launch.html", context | {"form": form})
     form.forget_drafts()
     return response
-
-
-def _launched_by(form: LaunchForm) -> Run | None:
-    """The run that an earlier submission of this very page launched, as after a double click."""
-    return Run.objects.filter(parent_run=None, owner=form.user, key=form.data.get("launch_key") or "").first()

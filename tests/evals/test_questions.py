@@ -1,5 +1,7 @@
 """Swarms that answer questions, against their single-agent forms."""
 
+from collections import Counter
+
 import pytest
 
 from runs.models import Lesson
@@ -62,6 +64,26 @@ def test_a_planner_against_itself_alone(api, provider, worker):
     evaluation = evaluate(api, suite)
     assert (evaluation["metrics"]["accuracy"], causes(evaluation)) == ({"mentions": 0}, {"1": "misscored"})
     assert evaluation["sequential"]["cost_usd"] == api.get(f"/runs/{golden['id']}")["cost_usd"]
+
+
+def test_a_question_that_fails_every_repeat_is_asked_again(api, provider, worker):
+    provider.script = agents.play_planner
+    labels = "id,mentions\nq1,blue light\nq2,blue light\n"
+    spec = {"kind": "agent", "agent": "planner"}
+    suite = make_suite(api, recipe=None, items=QUESTIONS, labels=labels, spec=spec, repeats=2)
+    set_baseline(api, suite)
+    answers = Counter()
+
+    def noisy(request):
+        if (reply := agents.play_planner(request)) is not agents.SYNTHESIS:
+            return reply
+        answers[question := "q1" if "retry" in request.first else "q2"] += 1
+        return reply | {"synthesis": "No idea."} if answers[question] <= {"q1": 3, "q2": 1}[question] else reply
+
+    provider.script = noisy
+    evaluation = evaluate(api, suite)
+    assert (evaluation["verdict"], answers) == ("pass", {"q1": 4, "q2": 2})
+    assert "1 item (q1) failed every repeat only by chance: a later try was right." in evaluation["notes"]
 
 
 def test_a_role_swarm_beside_a_single_agent_learns_nothing(api, admin, provider, worker):

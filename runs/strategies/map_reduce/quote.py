@@ -3,9 +3,9 @@
 from django.contrib.auth.models import User
 
 from runs.models import Caps, Dataset, Result, SavedRecipe
-from runs.models.access import reusable_with, visible_datasets
+from runs.models.access import reusable_with
 from runs.refusal import BadInput, Refusal, parse
-from runs.sources.datasets import as_text, find_column, sources_of
+from runs.sources.datasets import as_text, find_column, find_dataset, sources_of
 from runs.strategies.map_reduce.cascade import sample_size
 from runs.strategies.map_reduce.examples import Example, read_examples, to_show
 from runs.strategies.map_reduce.forecast import forecast
@@ -22,7 +22,7 @@ def quote(spec: MapSpec, user: User, caps: Caps) -> Proposal:
     recipe = find_recipe(spec.recipe)
     recipe = recipe.model_copy(update={"columns": spec.columns or recipe.columns})
     recipe.require_map_shape()
-    reads = [_find_dataset(user, name) for name in (spec.dataset, recipe.examples) if name is not None]
+    reads = [find_dataset(user, name) for name in (spec.dataset, recipe.examples) if name is not None]
     dataset = reads[0]
     _check_fan_out(dataset.count, spec.paging, caps)
     columns = _input_columns(recipe, dataset)
@@ -77,12 +77,6 @@ def find_recipe(recipe: str | Recipe) -> Recipe:
         return parse(Recipe, saved.body)
     names = ", ".join(SavedRecipe.objects.values_list("name", flat=True)[:20])
     raise BadInput(f"There is no recipe “{recipe}”. The recipes are: {names}.")
-
-
-def _find_dataset(user: User, dataset_id: str) -> Dataset:
-    if dataset := visible_datasets(user).filter(id=dataset_id).first():
-        return dataset
-    raise BadInput(f"There is no dataset “{dataset_id}”.")
 
 
 def _check_teachable(recipe: Recipe, examples: list[Example]) -> None:

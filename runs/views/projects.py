@@ -27,7 +27,9 @@ def project_list(request: SignedIn) -> HttpResponse:
 def add_project(request: SignedIn) -> HttpResponse:
     require_member(request.user)
     way = request.POST.get("way")
-    upload = UploadForm(*([request.POST, request.FILES] if way == "upload" else []), prefix="upload")
+    upload = (
+        UploadForm(request.POST, request.FILES, prefix="upload") if way == "upload" else UploadForm(prefix="upload")
+    )
     register = RegisterForm(request.POST if way == "register" else None, prefix="register")
     try:
         if upload.is_valid():

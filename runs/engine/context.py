@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from runs.engine import children, journal, ledger, lifecycle
 from runs.engine.batches.joining import until_quiet, wait_in_batch
-from runs.engine.calls import Call
+from runs.engine.calls import Call, Overran
 from runs.engine.children import Child, ChildRun, Terms
 from runs.engine.journal import Journal
 from runs.engine.lease import Lease
@@ -197,7 +197,7 @@ class Context:
         results = await asyncio.gather(*branches, return_exceptions=True)
         errors = [result for result in results if isinstance(result, BaseException)]
         if errors:
-            raise next((error for error in errors if isinstance(error, Interrupt)), errors[0])
+            raise max(errors, key=lambda error: (isinstance(error, Overran), isinstance(error, Interrupt)))
         return [result for result in results if not isinstance(result, BaseException)]
 
     async def _execute_here(self, new: dict[str, Child], redo: dict[str, Child], terms: Terms) -> None:

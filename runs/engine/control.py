@@ -1,12 +1,15 @@
 """Stopping and resuming a tree from outside."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db.models import Case, QuerySet, Value, When
 
 from runs.engine.children import REOPENED, child_ended, make_ready, storable
+from runs.engine.outcomes import LeaseLost
 from runs.engine.programs import PROGRAMS
-from runs.engine.transaction import Transaction
+from runs.engine.transaction import Transaction, engine_transaction
 from runs.models import Run, Status
 from runs.models.run import ACTIVE, UNFINISHED, subtree
 
@@ -66,7 +69,17 @@ def salvage(run_id: str) -> None:
     """Gives a halted run what there is of its output, unless it was resumed or had finished."""
     halted = Run.objects.filter(id=run_id).exclude(status__in=[*UNFINISHED, Status.DONE])
     if (run := halted.first()) and (gather := PROGRAMS[run.kind].salvage):
-        halted.filter(resumes=run.resumes).update(output=gather(run), partial=True)
+        with suppress(LeaseLost):
+            halted.filter(resumes=run.resumes).update(output=gather(run), partial=True)
+
+
+@contextmanager
+def unless_resumed(run_id: str, resumes: int) -> Iterator[Transaction]:
+    """For rows made from a run's children. A slow worker's must not replace those that a resume has made since."""
+    with engine_transaction() as tx:
+        if tx.run(run_id).resumes != resumes:
+            raise LeaseLost
+        yield tx
 
 
 def reopen(tx: Transaction, root_id: str, cap: int | None, pinned_to: str = "") -> None:

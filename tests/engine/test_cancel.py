@@ -1,6 +1,10 @@
 from collections import Counter
 
+import pytest
+
+from runs.engine.outcomes import LeaseLost
 from runs.models import Run
+from runs.strategies.map_reduce.run import results_so_far
 from runs.tasks import shared_worker
 from tests.support.api import eventually, nanos
 from tests.support.maps import RULES_RECIPE, map_spec, number_in
@@ -32,6 +36,17 @@ def test_resuming_while_calls_are_still_out_repeats_none(api, provider, worker):
     go_on.set()
     assert api.wait(run)["output"]["done"] == 300
     assert Counter(map(number_in, provider.requests)) == Counter(range(300))
+
+
+def test_a_late_reduce_does_not_replace_the_results_of_a_resume(api, worker):
+    run = api.run(map_spec(api, 3, RULES_RECIPE))
+    before_the_resume = Run.objects.get(id=run["id"])
+    Run.objects.filter(id=run["id"]).update(resumes=1)
+    Run.objects.filter(kind="item").update(status="cancelled", output=None)
+
+    with pytest.raises(LeaseLost):
+        results_so_far(before_the_resume)
+    assert [row["status"] for row in api.all(f"/runs/{run['id']}/results")] == ["done"] * 3
 
 
 def test_a_queued_run_can_be_cancelled_with_no_worker(api):

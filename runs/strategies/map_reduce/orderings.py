@@ -1,7 +1,7 @@
 """Groups a ranking by each column of the results table, once, when it is made."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -57,18 +57,14 @@ def grouped(values: Iterable[tuple[int, Any]], sizes: Sizes | None = None) -> Gr
     return Groups(names, [group if len(group := groups[name]) > 1 else group[0] for name in names])
 
 
-def store_orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ranked: list[Answer]) -> None:
-    """Safe to repeat. Only rows that are done have a place under a field or a column."""
-    rows = list(enumerate(ranked, 1))
-    _store(map_id, STATUS, grouped((rank, row.status) for rank, row in rows))
-    _store(map_id, ITEM_ID, grouped(((rank, row.item_id) for rank, row in rows), AS_WRITTEN))
+def orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ranked: list[Answer]) -> Iterator[Ordering]:
+    """Only rows that are done have a place under a field or a column."""
+
+    def ordering(column: str, values: Iterable[tuple[int, Any]], sizes: Sizes | None = None) -> Ordering:
+        return Ordering(run_id=map_id, column=column, **grouped(values, sizes)._asdict())
+
+    yield ordering(STATUS, enumerate((row.status for row in ranked), 1))
+    yield ordering(ITEM_ID, enumerate((row.item_id for row in ranked), 1), AS_WRITTEN)
     for name in table_columns(plan):
-        values = ((rank, value_of(row, items, name)) for rank, row in rows if row.status == "done")
-        _store(map_id, name, grouped(values, fixed_sizes(plan, name)))
-
-
-def _store(map_id: str, column: str, groups: Groups) -> None:
-    ordering = Ordering(run_id=map_id, column=column, values=groups.values, ranks=groups.ranks)
-    Ordering.objects.bulk_create(
-        [ordering], update_conflicts=True, unique_fields=["run", "column"], update_fields=["values", "ranks"]
-    )
+        values = ((rank, value_of(row, items, name)) for rank, row in enumerate(ranked, 1) if row.status == "done")
+        yield ordering(name, values, fixed_sizes(plan, name))

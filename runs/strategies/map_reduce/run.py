@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from runs.engine.children import ChildRun
@@ -18,7 +19,7 @@ from runs.strategies.map_reduce.workers import WARM_UP_MESSAGE, answer, classify
 
 
 def results_so_far(run: Run) -> dict[str, Any]:
-    return store_results(run.id, MapPlan.model_validate(run.spec), run.reason)
+    return store_results(run.id, run.resumes, MapPlan.model_validate(run.spec), run.reason)
 
 
 @program("map", salvage=results_so_far)
@@ -27,7 +28,8 @@ async def run_map(ctx: Context) -> Outcome:
     if plan.warm_up:
         await _warm_cache(ctx, plan)
     status, reason = _ending(await _map(ctx, plan))
-    output = await ctx.step(_once_a_resume(ctx, "reduce"), lambda: store_results(ctx.run.id, plan, reason), "reduce")
+    reduce = partial(store_results, ctx.run.id, ctx.run.resumes, plan, reason)
+    output = await ctx.step(_once_a_resume(ctx, "reduce"), reduce, "reduce")
     if status == Status.DONE and output["missing"] == plan.total:
         status = Status.FAILED
     lacking = [f"{output[part]:,} {part}" for part in ("dropped", "missing") if output[part]]

@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 
 from evals.models import Golden, Label
-from evals.service.values import FieldReader
 from runs.sources.datasets import as_text
+from runs.sources.field_values import FieldReader
 from runs.templatetags.figures import cell
 
 HELP = {

@@ -10,7 +10,7 @@ Interval = tuple[float, float]
 Fields = dict[str, Any]
 Cause = Literal["misscored", "dropped", "missing", "reduce", "tie"]
 # An item that a few repeats leave in doubt is tried this many more times, unless it is right sooner.
-RECHECK_TRIES = 20
+RECHECK_TRIES = 30
 MOST_RECHECKED = 50
 CAUSES = {
     "misscored": "The worker answered, and a field is wrong.",

@@ -12,7 +12,6 @@ from evals.access import follow_sources, require_curator
 from evals.models import Golden, Label, Suite
 from evals.scoring.report import Fields
 from evals.service.slices import items_of
-from evals.service.values import FieldReader, read_fields
 from evals.specs import GoldenSpec
 from evals.store import goldens as stored
 from evals.store.bulk import chunks
@@ -21,6 +20,7 @@ from runs.models import Dataset, JobSource, Run, Status
 from runs.models.run import ACTIVE
 from runs.refusal import BadInput, Refusal
 from runs.service.launching import launch
+from runs.sources.field_values import FieldReader, read_fields
 
 
 class Frozen(BaseModel):

@@ -9,11 +9,11 @@ from evals.access import follow_sources, require_curator
 from evals.models import Golden, Label, Suite
 from evals.scoring.report import Fields, Try
 from evals.service.slices import items_of
-from evals.service.values import FieldReader, read_fields
 from evals.store.goldens import draft_for, open_golden, store_labels
 from runs.models import Dataset
 from runs.refusal import BadInput
 from runs.sources.datasets import find_column, sources_of
+from runs.sources.field_values import FieldReader, read_fields
 
 COLUMNS_NAMED = 20
 

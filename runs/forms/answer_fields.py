@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text
+from runs.sources.field_values import YES_OR_NO, FieldReader
 from runs.sources.notations import read_sizes
 
 KINDS = {
@@ -17,9 +18,7 @@ KINDS = {
     "date": "Date",
 }
 KEPT = "kept"  # A schema that these kinds cannot express. It stays as it was written.
-YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False}
 WHOLE = re.compile(r"0|-?[1-9]\d{0,14}", re.ASCII)
-DECIMAL = re.compile(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
 MOST_LISTED = 150
 LONGEST_SCALE = 10
 
@@ -107,20 +106,9 @@ class AnswerField:
 
     def read(self, text: str) -> Any:
         text = text.strip().replace("\r\n", "\n")
-        if self.kind == "choice":
-            values = {typed(value): value for value in self.schema["enum"]}
-            values = {name.casefold(): value for name, value in values.items()} | values
-            if (key := text if text in values else text.casefold()) in values:
-                return values[key]
-            wanted = f"one of: {', '.join(map(typed, self.schema['enum'][:20]))}"
-        elif self.kind == "boolean":
-            if text.casefold() in YES_OR_NO:
-                return YES_OR_NO[text.casefold()]
-            wanted = "yes or no"
-        elif self.kind in ("integer", "number"):
-            if DECIMAL.fullmatch(text):
-                return float(text) if "." in text else int(text)
-            wanted = "a number written like 1234.5"
-        else:
+        if self.kind == KEPT:
             return text
-        raise BadInput(f"“{text[:80]}” does not fit “{self.name}”, which is {wanted}.")
+        try:
+            return FieldReader({"properties": {self.name: self.schema}}, self.name).read_choice(text)
+        except ValueError as error:
+            raise BadInput(f"The value does not fit “{self.name}”: {error}.") from None

@@ -89,7 +89,7 @@ def resume(user: User, run: Run, options: Resume, pinned_to: str = "") -> Run:
     return Run.objects.get(id=run.id)
 
 
-def launched_with(user: User, key: str) -> Run | None:
+def launched_by_key(user: User, key: str) -> Run | None:
     """The job that this idempotency key has launched already, as after a double click."""
     return Run.objects.filter(parent_run=None, owner=user, key=key).first() if key else None
 
@@ -97,7 +97,7 @@ def launched_with(user: User, key: str) -> Run | None:
 def _launched_before(user: User, key: str, sent: dict[str, object]) -> Run | None:
     if len(key) > MAX_KEY_LENGTH:
         raise BadInput(f"An idempotency key has at most {MAX_KEY_LENGTH} characters.")
-    run = launched_with(user, key)
+    run = launched_by_key(user, key)
     if run and run.launch != sent:
         raise BadInput(f"This idempotency key already launched run {run.id}, with another spec.")
     return run

@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from runs.models import Dataset, Run
 from runs.refusal import Refusal
-from runs.service.launching import launch, launched_with
+from runs.service.launching import launch, launched_by_key
 from runs.service.uploads import sample_of
 from runs.strategies.map_reduce.plan import MapSpec
 
@@ -12,7 +12,7 @@ TRIAL_ITEMS = 5
 
 
 def try_on_a_few(user: User, spec: MapSpec, dataset: Dataset, key: str = "") -> Run:
-    if earlier := launched_with(user, key):
+    if earlier := launched_by_key(user, key):
         return earlier
     sample = sample_of(user, dataset, TRIAL_ITEMS)
     try:

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 
 from runs.models.access import require_member
 from runs.refusal import Refusal
-from runs.service.launching import launch, launched_with
+from runs.service.launching import launch, launched_by_key
 from runs.service.quotes import make_offer
 from runs.strategies.swarm import SWARMS, Swarm
 from runs.views.common import SignedIn, find_run
@@ -36,7 +36,7 @@ def launch_page(request: SignedIn) -> HttpResponse:
     form = pages.form(request.user, request.POST, request.FILES)
     wants_launch, key = "launch" in request.POST, request.POST.get("launch_key", "")
     try:
-        if wants_launch and (run := launched_with(request.user, key)):
+        if wants_launch and (run := launched_by_key(request.user, key)):
             return redirect(run)
         if form.is_valid() and (spec := form.spec()):
             context["quote"] = make_offer(request.user, spec).quote
@@ -45,7 +45,7 @@ def launch_page(request: SignedIn) -> HttpResponse:
         elif wants_launch:
             context["problem"] = "Something is missing from the form."
     except Refusal as refusal:
-        if wants_launch and (run := launched_with(request.user, key)):  # Both clicks were under way at once.
+        if wants_launch and (run := launched_by_key(request.user, key)):  # Both clicks were under way at once.
             return redirect(run)
         context["problem"] = refusal.detail
     response = render(request, "runs/launch.html", context | {"form": form})

@@ -42,7 +42,7 @@ def test_repeats_reuse_nothing_and_each_miss_has_its_cause_and_span(api, provide
 @pytest.mark.parametrize(
     ("third_try", "verdict", "said", "calls"),
     [
-        ({"sev": 3}, "regression", "1 item (t9) went from always right to always wrong, and failed 20 more tries", 22),
+        ({"sev": 3}, "regression", "1 item (t9) went from always right to always wrong, and failed 30 more tries", 32),
         ({"sev": 1}, "pass", "with no loss beyond noise, but the slice", 3),
         (Fault(400, "invalid_request_error"), "pass", "but 1 item (t9) went from always right to always wrong", 3),
     ],

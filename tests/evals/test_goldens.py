@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from evals.service.values import FieldReader
+from runs.sources.field_values import FieldReader
 from tests.support.api import nanos
 from tests.support.maps import MODEL_RECIPE, RULES_RECIPE, SCHEMA, number_in, rate_by_number, tickets
 from tests.support.suites import approve, change, evaluate, make_suite

@@ -86,7 +86,7 @@ def test_a_correction_must_fit_the_recipe_and_come_from_the_runs_owner(api, work
         assert cause in api.refusal(path, change)["detail"]
     assert Api.in_process(ApiToken.issue(member)).http.post(path, json={"item_id": "a"}).status_code == 403
     typed = pages.post(f"{path}/", {"item_id": "a", "field": "sev", "value": "1,5"}, HTTP_ACCEPT="application/json")
-    assert "written like 1234.5" in typed.json()["detail"]
+    assert "“1,5” is not a whole number" in typed.json()["detail"]
     assert ids(api, run, corrected=True) == ""
 
 

@@ -70,7 +70,7 @@ def test_the_end_of_a_long_text_counts(transactional_db):
     [
         ({"summary": {"type": "string"}}, None, "cannot fill “summary”"),
         ({"angry": {"type": "boolean"}}, None, "cannot tell when “angry” is false"),
-        ({}, "id,text,team\nx,Hello,sales\n", "Example x of items.csv has “sales” for “team”"),
+        ({}, "id,text,team\nx,Hello,sales\n", "Example x of items.csv, team: “sales” is not one of"),
         ({}, "body,team\nHello,billing\n", "lack the column “text”"),
         ({}, "text,label\nHello,billing\n", "at least one of the fields: team"),
     ],

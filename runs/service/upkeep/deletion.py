@@ -40,7 +40,7 @@ def delete_dataset(user: User, dataset: Dataset, with_runs: bool = False) -> Non
             raise BadInput(f"The recipe “{recipe}” takes its examples from this dataset. Change that first.")
     jobs = list(jobs_reading(dataset).defer("spec", "output"))
     if jobs and not with_runs:
-        raise BadInput(f"{len(jobs):,} job(s) read this dataset. Delete them first, or delete it with its runs.")
+        raise BadInput(f"Jobs have read this dataset ({len(jobs):,}). Delete them first, or delete it with its runs.")
     if len(jobs) > (jobs_reading(dataset) & visible_runs(user)).count():
         raise PermissionDenied("A job that you may not see reads this dataset. Ask an admin to delete it.")
     _delete_jobs(user, jobs)

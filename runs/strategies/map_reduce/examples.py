@@ -4,16 +4,15 @@ from collections import defaultdict
 from itertools import chain, zip_longest
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 
 from runs.models import Dataset
 from runs.models.fields import to_json
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text, find_column
+from runs.sources.field_values import FieldReader
 from runs.strategies.map_reduce.recipe import Recipe
 
-BOOLEANS = {"yes": True, "no": False, "y": True, "n": False, "1": True, "0": False}
 READ_COLUMNS = "columns read"  # In an example that was a correction: the columns that its worker saw.
 MOST_SHOWN = 40
 SHOWN_BYTES = 12_000
@@ -34,13 +33,16 @@ def read_examples(dataset: Dataset, recipe: Recipe, columns: list[str]) -> list[
     if not answers:
         names = ", ".join(recipe.field_names)
         raise BadInput(f"The examples in {dataset.name} need a column for at least one of the fields: {names}.")
-    readers = {name: _ValueReader(recipe, name) for name in answers}
+    readers = {name: FieldReader(recipe.answer_schema, name) for name in answers}
     known: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
     for item_id, row in dataset.items.values_list("item_id", "fields").iterator():
         texts = _texts(row, inputs)
         for name, column in answers.items():
             if (cell := as_text(row.get(column)).strip()) and any(map(str.strip, texts)):
-                known[texts][name] = readers[name].read(cell, f"Example {item_id} of {dataset.name}")
+                try:
+                    known[texts][name] = readers[name].read_choice(cell)
+                except ValueError as error:
+                    raise BadInput(f"Example {item_id} of {dataset.name}, {name}: {error}.") from None
     return [Example(inputs=dict(zip(columns, texts, strict=True)), fields=fields) for texts, fields in known.items()]
 
 
@@ -70,27 +72,3 @@ def to_show(examples: list[Example]) -> list[Example]:
 
 def _opening(text: str) -> str:
     return text if len(text) <= SHOWN_LENGTH else text[:SHOWN_LENGTH] + "…"
-
-
-class _ValueReader:
-    """A spreadsheet's cell as a value of one field."""
-
-    def __init__(self, recipe: Recipe, name: str) -> None:
-        self._name = name
-        self._is_text = recipe.answer_schema["properties"][name].get("type") == "string"
-        self._choices = {as_text(value): value for value in recipe.choices[name]}
-        yes_or_no = BOOLEANS if self._choices.keys() == {"true", "false"} else {}
-        self._loosely = yes_or_no | {text.casefold(): value for text, value in self._choices.items()}
-
-    def read(self, cell: str, place: str) -> Any:
-        if cell in self._choices:
-            return self._choices[cell]
-        if cell.casefold() in self._loosely:
-            return self._loosely[cell.casefold()]
-        if self._choices:
-            allowed = ", ".join(list(self._choices)[:20])
-            raise BadInput(f"{place} has “{cell[:80]}” for “{self._name}”, which is not one of: {allowed}.")
-        try:
-            return cell if self._is_text else orjson.loads(cell)
-        except orjson.JSONDecodeError:
-            return cell

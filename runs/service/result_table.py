@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from runs.models import Correction, Dataset, Item, Result, Run
+from runs.models import Correction, Dataset, Item, Ordering, Result, Run
 from runs.models.fields import to_json
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text, find_column
@@ -24,6 +24,7 @@ from runs.strategies.map_reduce.orderings import (
     fixed_sizes,
     group_names,
     grouped,
+    load_groups,
     table_columns,
 )
 from runs.strategies.map_reduce.plan import MapPlan
@@ -162,16 +163,26 @@ class ResultTable(Sequence[ResultRow]):
     def _grouped(self, column: str) -> Groups:
         if column not in self._groups:
             is_stored = column in (STATUS, ITEM_ID, *self.columns)
-            self._groups[column] = self._stored_groups(column) if is_stored else grouped(self._read_all(column))
+            self._groups[column] = self._stored_groups(column) if is_stored else self._other_groups(column)
         return self._groups[column]
 
     def _stored_groups(self, column: str) -> Groups:
-        groups = Groups(*self.run.orderings.filter(column=column).values_list("values", "ranks").first() or ([], []))
+        groups = load_groups(self.run.id, column) or Groups([], [])
         sizes = fixed_sizes(self.plan, column) or AS_WRITTEN
         for rank, answered, corrected in self._corrected_rows:
             if column in corrected:
                 old = None if answered is None else [answered.get(column)]
                 _move(groups, sizes, rank, old, corrected[column])
+        return groups
+
+    def _other_groups(self, column: str) -> Groups:
+        """Every item is read the first time, and the grouping kept. A cost can still change, so it is not kept."""
+        key = f" {self.run.resumes} {column}"
+        if (groups := load_groups(self.run.id, key)) is None:
+            groups = grouped(self._read_all(column), fixed_sizes(self.plan, column))
+            if column != COST and not self.run.is_active:
+                ordering = Ordering(run=self.run, column=key, **groups._asdict())
+                Ordering.objects.bulk_create([ordering], ignore_conflicts=True)
         return groups
 
     def _read_all(self, column: str) -> Iterator[tuple[int, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from django.contrib.auth.models import User
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.db.models import QuerySet
 
 from runs.models import Dataset, DatasetOrigin, Item
@@ -14,13 +14,14 @@ from runs.sources.archives import is_litter
 from runs.sources.contents import open_snapshot
 from runs.sources.datasets import NUMBERED, OnProgress, import_dataset, sources_of, store_rows
 from runs.sources.item_files import PASTED, Reading, Row, Upload, check_size
+from runs.sources.item_files.own_exports import counted_bytes
 from runs.sources.project_items import Unit, project_rows
 from runs.sources.projects import find_project
 
 
 def import_files(user: User, files: Sequence[UploadedFile], id_column: str | None = None) -> Dataset:
-    check_size(sum(file.size or 0 for file in files))
-    uploads = [Upload(file.name or "", b"".join(file.chunks(file.size or 1))) for file in files]
+    uploads = [Upload(file.name or "", _content(file)) for file in files]
+    check_size(sum(map(counted_bytes, uploads)))
     return import_dataset(user, uploads, id_column)
 
 
@@ -29,9 +30,8 @@ def import_paths(
 ) -> Dataset:
     """A folder stands for every file under it."""
     try:
-        files = [named for path in paths for named in _files_at(path)]
-        check_size(sum(path.stat().st_size for _, path in files))
-        uploads = [Upload(name, path.read_bytes()) for name, path in files]
+        uploads = [Upload(name, file) for path in paths for name, file in _files_at(path)]
+        check_size(sum(map(counted_bytes, uploads)))
     except OSError as error:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
     return import_dataset(user, uploads, id_column, on_progress)
@@ -88,6 +88,10 @@ def stored_rows(items: QuerySet[Item]) -> Iterator[Row]:
     while page := list(items.filter(position__gt=after).values_list("position", "fields")[:1000]):
         yield from (Row(f"item {position + 1}", fields) for position, fields in page)
         after = page[-1][0]
+
+
+def _content(file: UploadedFile) -> bytes | Path:
+    return Path(file.temporary_file_path()) if isinstance(file, TemporaryUploadedFile) else b"".join(file.chunks())
 
 
 def _files_at(path: Path) -> Iterator[tuple[str, Path]]:

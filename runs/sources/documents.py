@@ -4,13 +4,14 @@ import io
 import threading
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
+from typing import Any, BinaryIO
 
 from runs.refusal import BadInput
 from runs.sources.archives import Archive
 
 DOCUMENT_SUFFIXES = (".pdf", ".docx", ".md", ".markdown", ".txt")
 MAX_PDF_PAGES = 5000
+BLOCK_BYTES = 4 * 2**20
 MAX_DOCX_BYTES = 100 * 2**20
 # Plain text such as “+ABCDEFGH” is valid in these, and would come out as Chinese.
 LIKE_ASCII = ("utf-7", "hz")
@@ -25,22 +26,34 @@ def document_text(name: str, data: bytes) -> str:
 
 def decode_text(name: str, data: bytes) -> str:
     try:
-        return open_text(name, data).read()
+        return open_text(name, io.BytesIO(data)).read()
     except UnicodeDecodeError:
         raise BadInput(f"{name} is not a text file.") from None
 
 
-def open_text(name: str, data: bytes) -> io.TextIOWrapper:
+def open_text(name: str, file: BinaryIO) -> io.TextIOWrapper:
     """Decodes as it is read, with line ends as they were saved."""
     import chardet
 
+    data = _telling_part(file)
     found = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, no_match_encoding=None, exclude_encodings=LIKE_ASCII
     )
     # A few control characters, such as a log's colours, are enough for a short text to be called binary.
     if found["encoding"] is None and b"\0" in data:
         raise BadInput(f"{name} is not a text file.")
-    return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8", newline="")
+    return io.TextIOWrapper(file, found["encoding"] or "utf-8", newline="")
+
+
+def _telling_part(file: BinaryIO) -> bytes:
+    """Plain ASCII says nothing of the encoding, and a long file's first accent may come late."""
+    file.seek(0)
+    part = file.read(BLOCK_BYTES)
+    if part.isascii() and b"\0" not in part:
+        part = next((block for block in iter(lambda: file.read(BLOCK_BYTES), b"") if not block.isascii()), part)
+    part += file.read(BLOCK_BYTES)
+    file.seek(0)
+    return part
 
 
 def _pdf_text(name: str, data: bytes) -> str:

@@ -4,8 +4,13 @@ import json
 import random
 import zipfile
 
+import pytest
+
 from runs import hooks
 from runs.models import Dataset, SavedRecipe
+from runs.service.result_table import ResultTable
+from runs.sources.item_files import own_exports
+from runs.sources.item_files import rows as file_rows
 from swarmweb.accounts.models import ApiToken
 from tests.support.api import Api
 from tests.support.exports import csv_text
@@ -151,6 +156,23 @@ def test_an_export_of_the_widest_items_imports_again(api, worker):
     for format in ("csv", "xlsx", "jsonl"):
         (item,) = api.all(f"/datasets/{api.upload(export(api, run, format), f'again.{format}')}/items")
         assert item["fields"].items() >= row.items()
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_an_export_may_outgrow_the_limit_on_uploads(api, worker, monkeypatch, format):
+    data = export(api, api.run(map_spec(api, FIVE_TICKETS, RULES_RECIPE)), format)
+    for module in (file_rows, own_exports):
+        monkeypatch.setattr(module, "MAX_BYTES", len(data) // 2)
+    assert len(api.all(f"/datasets/{api.upload(data, f'again.{format}')}/items")) == 5
+    other = {"files": (f"other.{format}", data.replace(b"result_", b"rezult_"))}
+    assert "the limit is" in api.refusal("/datasets", files=other)["detail"]
+
+
+def test_sorting_by_another_column_reads_the_items_once(api, worker, monkeypatch):
+    run = api.run(map_spec(api, "id,text,age\na,x,10\nb,y,9\n", RULES_RECIPE))
+    for sort, expected in (("age", ["b", "a"]), ("-age", ["a", "b"])):
+        assert [row["item_id"] for row in api.get(f"/runs/{run['id']}/results", sort=sort)["items"]] == expected
+        monkeypatch.setattr(ResultTable, "_read_all", None)
 
 
 def test_numbered_items_keep_their_ids_through_an_export(api, worker):

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.refusal import BadInput
+from runs.service.exports.xlsx import PARTS, SHEET_START
+from runs.sources import documents
 from runs.sources.item_files import Reading, Upload, read_rows
 from tests.support.exports import csv_text, jira_export, workbook, zipped
 
@@ -16,10 +18,15 @@ TABLE = [
 ]
 ITEMS = [dict(zip(TABLE[0], row, strict=True)) for row in TABLE[1:]]
 PLAIN = csv_text(TABLE)
+CELL = "<c><v>1</v></c></row>"
 
 
 def read(name, data, reading=None):
     return [row.fields for row in read_rows(Upload(name, data.encode() if isinstance(data, str) else data), reading)]
+
+
+def without_references(rows):
+    return zipped(PARTS | {"xl/worksheets/sheet1.xml": f"{SHEET_START}{rows}</sheetData></worksheet>"})
 
 
 WAYS = {
@@ -70,6 +77,28 @@ def test_plain_text_that_looks_like_another_encoding_stays_as_written(text):
     assert read("a.csv", f"id,text\n1,{text}\n") == [{"id": "1", "text": text}]
 
 
+def test_rows_of_units_and_totals_are_left_out_with_a_note():
+    reading = Reading()
+    table = "id,text,cost,time\n,,[EUR],min\n1,a,2.50,3\nSubtotal,,2.50,3\n2,b,1,4\n,Total:,3.50,7\n"
+    assert [row["id"] for row in read("a.csv", table, reading)] == ["1", "2"]
+    assert [note.partition(" was ")[0] for note in reading.notes] == [f"a.csv, line {n}" for n in (2, 4, 6)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["text\nHi\nTotal", "text,id\nTotal,1\nHi,2", "text,team\nHi,a\nTotal,b", "text,n\nHi,n/a\nYo,1", "n\nnone\n1"],
+)
+def test_items_that_only_resemble_them_stay(table):
+    assert len(read("a.csv", table)) == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_late(encoding, monkeypatch):
+    monkeypatch.setattr(documents, "BLOCK_BYTES", 500)
+    table = csv_text([["a", "b", "c"], *[["1", "plain", "x"]] * 300, *TABLE[1:]])
+    assert [list(row.values()) for row in read("a.csv", table.encode(encoding))[-3:]] == TABLE[1:]
+
+
 def test_a_very_long_cell_is_whole():
     assert read("a.csv", csv_text([["id", "text"], ["1", "a\n" * 600_000]]))[0]["text"] == "a\n" * 600_000
 
@@ -94,7 +123,8 @@ def test_a_workbook_keeps_zeros_that_only_its_format_shows_and_names_the_sheet_i
         ("a.csv", 'id,text\n1,ok\n2,"never closed\n3,c\n', "a.csv, line 3: a cell starts with a quotation mark"),
         ("a.json", '{"open": [{"a": 1}], "closed": [{"a": 2}]}', r"several lists \(open, closed\)"),
         ("a.json", "[" * 100_000, "nested more than"),
-        ("a.xlsx", workbook({"A": [["id"], *[[]] * 2000, ["x"]]}, "XFD"), "spans 32,800,768 cells"),
+        ("a.xlsx", workbook({"A": [["id"], *[[]] * 2000, ["x"]]}, "XFD"), "spans more than 10,000,000 cells"),
+        ("a.xlsx", without_references("<row>" + "<c/>" * 9999 + CELL + "<row/>" * 999 + "<row>" + CELL), "spans more"),
         ("a.csv", "id,text\n1,a".encode("utf-16") + b"\0", "not a text file"),
         ("a.json", "[1]", "item 1 is not a JSON object"),
         ("a.xlsx", "id,text", "not what its extension says"),

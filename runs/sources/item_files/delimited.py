@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import TextIO
 
 from runs.refusal import BadInput
 from runs.sources.columns import is_familiar
@@ -22,14 +23,18 @@ csv.field_size_limit(MAX_BYTES)
 
 
 def delimited_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
-    file = open_text(upload.name, upload.data)
+    with upload.open() as file:
+        yield from _rows(upload.name, open_text(upload.name, file), reading)
+
+
+def _rows(name: str, file: TextIO, reading: Reading) -> Iterator[Row]:
     head = file.readlines(SAMPLE_CHARACTERS)
     if head and (declared := SEP_LINE.fullmatch(head[0])):
         separator, head[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS + NO_SEPARATOR, key=lambda candidate: _fit(_sample(head, candidate)))
-    lines = _lines(upload.name, chain(head, file), separator, _is_spaced(_sample(head, separator)))
-    return restore_formulas(table_rows(upload.name, "line", lines, reading))
+    lines = _lines(name, chain(head, file), separator, _is_spaced(_sample(head, separator)))
+    return restore_formulas(table_rows(name, "line", lines, reading))
 
 
 def _lines(name: str, text: Iterable[str], separator: str, spaced: bool, strict: bool = True) -> Iterator[Line]:

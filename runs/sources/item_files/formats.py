@@ -21,7 +21,9 @@ def read_rows(upload: Upload, reading: Reading | None = None) -> Iterator[Row]:
     try:
         yield from reader(upload, own)
     except UnicodeError:
-        own.problem(f"{upload.name} is not a text file, or was cut off inside a character.")
+        own.problem(f"{upload.name} is not a text file, mixes encodings, or was cut off inside a character.")
+    except OSError as error:
+        own.problem(f"Cannot read {upload.name}: {error.strerror}.")
     if reading is None:
         own.refuse_problems()
 
@@ -43,7 +45,7 @@ def _document_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
         return reading.problem(refusal.detail)
     if not text.strip():
         return reading.problem(f"{upload.name} has no text.")
-    reading.unpacked_bytes += max(len(text) - len(upload.data), 0)
+    reading.unpacked_bytes += max(len(text) - upload.size, 0)
     check_size(reading.unpacked_bytes, "The upload unpacks to at least")
     yield Row(upload.name, {"file": upload.name, "text": text})
 

@@ -25,12 +25,13 @@ def json_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
 
 
 def json_lines_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
-    if upload.data[:100].lstrip().startswith(b"["):
-        yield from json_rows(upload, reading)
-        return
-    for number, line in enumerate(open_text(upload.name, upload.data), 1):
-        for record in _documents(upload.name, line, number):
-            yield from _row(f"{upload.name}, line {number}", record, reading)
+    with upload.open() as file:
+        if file.read(100).lstrip().startswith(b"["):
+            yield from json_rows(upload, reading)
+            return
+        for number, line in enumerate(open_text(upload.name, file), 1):
+            for record in _documents(upload.name, line, number):
+                yield from _row(f"{upload.name}, line {number}", record, reading)
 
 
 def _documents(name: str, text: str, line: int | None = None) -> Iterator[Any]:

@@ -6,11 +6,23 @@ Only a file with the export's own columns is restored, so that an apostrophe in 
 import re
 from collections.abc import Iterable, Iterator
 
-from runs.sources.item_files.rows import Row, is_export
+from runs.sources.item_files.rows import MAX_BYTES, RESULT_COLUMNS, Row, Upload, is_export
 
 FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?", re.ASCII)
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+ROOM_TO_GROW = 4
+FIRST_LINE_BYTES = 16 * 2**20
+
+
+def counted_bytes(upload: Upload) -> int:
+    """What a file counts for against the limit. An export outgrows its items, so one that is read by rows has room."""
+    if MAX_BYTES < upload.size <= ROOM_TO_GROW * MAX_BYTES and upload.name.lower().endswith((".csv", ".jsonl")):
+        with upload.open() as file:
+            first_line = file.readline(FIRST_LINE_BYTES)
+        if is_export([name for name in RESULT_COLUMNS if name.encode() in first_line]):
+            return MAX_BYTES
+    return upload.size
 
 
 def defuse_formula(text: str) -> str:

@@ -1,8 +1,10 @@
 """What every reader takes and gives."""
 
+import io
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from runs.refusal import BadInput
 
@@ -15,8 +17,21 @@ RESULT_COLUMNS = ("result_rank", "result_status", "result_reason", "result_worke
 
 @dataclass(frozen=True)
 class Upload:
+    """A file on disk is read only as its rows are wanted."""
+
     name: str
-    data: bytes
+    source: bytes | Path
+
+    def open(self) -> BinaryIO:
+        return self.source.open("rb") if isinstance(self.source, Path) else io.BytesIO(self.source)
+
+    @property
+    def data(self) -> bytes:
+        return self.source.read_bytes() if isinstance(self.source, Path) else self.source
+
+    @property
+    def size(self) -> int:
+        return self.source.stat().st_size if isinstance(self.source, Path) else len(self.source)
 
 
 @dataclass(frozen=True, slots=True)

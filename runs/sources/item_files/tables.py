@@ -1,19 +1,17 @@
 """From the cells of a CSV file or a sheet to rows: finds the header, and leaves out what is not data."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from runs.sources.columns import is_familiar
 from runs.sources.item_files.rows import Reading, Row, check_width, distinct
+from runs.sources.item_files.summary_rows import is_figure, is_total, is_units
 
 SAMPLE_LINES = 50
 MAX_TITLE_LINES = 20
 MAX_NAME_LENGTH = 200
 FENCES = (["```"], ["```csv"], ["```tsv"])
-TOTALS = ("total", "totals", "grand total", "sum")
-FIGURE = re.compile(r"[\d\s.,:/+%$€£TZ-]*\d[\d\s.,:/+%$€£TZ-]*")
 
 
 class Line(NamedTuple):
@@ -23,6 +21,9 @@ class Line(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell.strip() for cell in self.cells if cell.strip()]
+
+
+END = Line(0, [])
 
 
 def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
@@ -43,15 +44,20 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
     names = distinct(name or f"Column {number}" for number, name in enumerate(header, 1))
     unnamed = [names[index] for index, name in enumerate(header) if not name]
     width, first = len(header), header[0]
-    for number, cells in chain(sample[start + 1 :], lines):
+    body = sample[start + 1 :]
+    if body and is_units(body[0].cells, [line.cells for line in body[1:]]):
+        reading.notes.append(f"{source}, {unit} {body.pop(0).number} was taken as the columns' units, and left out.")
+    for (number, cells), following in pairwise(chain(body, lines, [END])):
         place = f"{source}, {unit} {number}"
         if width > 1 and first in cells[0] and _names(cells)[:width] == header:
             continue
         if len(cells) > width and any(map(str.strip, cells[width:])):
             reading.problem(f"{place} has {len(cells)} cells, but the header has {width}.")
             continue
-        if cells[0][:20].strip(" :").casefold() in TOTALS:
-            reading.notes.append(f"{place} looks like a total, and was kept as an item.")
+        # In mid-table, a row with every cell filled is as likely an item whose text is “Total”.
+        if is_total(cells) and (following is END or sum(map(bool, cells)) < width):
+            reading.notes.append(f"{place} was taken as a total, and left out.")
+            continue
         fields = dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
         for name in unnamed:
             if not fields[name].strip():
@@ -86,7 +92,7 @@ def _is_title(line: Line, below: list[Line]) -> bool:
 
 def _could_be_header(line: Line, width: int = 1) -> bool:
     names = line.filled
-    return len(names) >= width and not any(len(name) > MAX_NAME_LENGTH or FIGURE.fullmatch(name) for name in names)
+    return len(names) >= width and not any(len(name) > MAX_NAME_LENGTH or is_figure(name) for name in names)
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -7,22 +7,22 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
 
 from runs.refusal import BadInput
 from runs.sources.archives import DAMAGE, Archive
 from runs.sources.item_files.own_exports import rejoin_long_cells
 from runs.sources.item_files.rows import Reading, Row, Upload, check_size
 from runs.sources.item_files.tables import Line, table_rows
-from runs.sources.item_files.workbook_xml import Padding, spanned_cells, zero_padding
-
-MAX_CELLS = 10_000_000
+from runs.sources.item_files.workbook_xml import MAX_CELLS, Padding, TooManyCells, survey_sheets
 
 
 def workbook_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
     """Reads the longest visible sheet, and any other with the same columns."""
-    reading.unpacked_bytes += Archive(upload.name, upload.data).unpacked_bytes
+    data = upload.data
+    reading.unpacked_bytes += Archive(upload.name, data).unpacked_bytes
     check_size(reading.unpacked_bytes, "The upload unpacks to at least")
-    sheets = _sheets(upload)
+    sheets = _sheets(upload.name, data)
     columns = {name: _columns(lines) for name, lines in sheets.items()}
     longest = max(sheets, key=lambda name: (bool(columns[name]), len(sheets[name])), default="")
     for name, lines in sheets.items():
@@ -37,25 +37,24 @@ def _columns(lines: list[Line]) -> list[list[str]]:
     return [list(row.fields) for row in islice(table_rows("The sheet", "row", lines, Reading()), 1)]
 
 
-def _sheets(upload: Upload) -> dict[str, list[Line]]:
+def _sheets(file_name: str, data: bytes) -> dict[str, list[Line]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(upload.data))
-        parts = zipfile.ZipFile(io.BytesIO(upload.data))
-        if (cells := spanned_cells(parts)) > MAX_CELLS:
-            raise BadInput(
-                f"{upload.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. "
-                "Delete stray cells far from the table, or save it as CSV."
-            )
-        padding = zero_padding(parts)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        padding = survey_sheets(zipfile.ZipFile(io.BytesIO(data)))
         sheets = {
-            sheet.name: _lines(book.get_sheet_by_name(sheet.name, load_merged_cells=False), padding.get(sheet.name, {}))
+            sheet.name: _lines(book.get_sheet_by_name(sheet.name, load_merged_cells=False), padding[sheet.name])
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
-    except (CalamineError, ElementTree.ParseError, KeyError, *DAMAGE) as error:
-        raise BadInput(f"{upload.name} cannot be read as an Excel workbook: {error}.") from None
+    except TooManyCells:
+        raise BadInput(
+            f"{file_name} spans more than {MAX_CELLS:,} cells, which is the limit. "
+            "Delete stray cells far from the table, or use CSV."
+        ) from None
+    except (CalamineError, ElementTree.ParseError, ExpatError, KeyError, *DAMAGE) as error:
+        raise BadInput(f"{file_name} cannot be read as an Excel workbook: {error}.") from None
     return {name: lines for name, lines in sheets.items() if lines}
 
 
@@ -65,7 +64,8 @@ def _lines(sheet: Any, padding: Padding) -> list[Line]:
     top, left = sheet.start
     rows = sheet.to_python(preserve_errors=True)
     for (row, column), digits in padding.items():
-        if isinstance(value := rows[row - top][column - left], int | float):
+        is_inside = 0 <= row - top < len(rows) and 0 <= column - left < len(rows[0])
+        if is_inside and isinstance(value := rows[row - top][column - left], int | float):
             rows[row - top][column - left] = _text(value).zfill(digits)
     for cells in rows:
         cells[:] = [cell if type(cell) is str else _text(cell) for cell in cells]

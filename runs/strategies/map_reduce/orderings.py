@@ -68,3 +68,13 @@ def orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ranked: 
     for name in table_columns(plan):
         values = ((rank, value_of(row, items, name)) for rank, row in enumerate(ranked, 1) if row.status == "done")
         yield ordering(name, values, fixed_sizes(plan, name))
+
+
+def load_groups(map_id: str, column: str) -> Groups | None:
+    stored = Ordering.objects.filter(run_id=map_id, column=column).values_list("values", "ranks").first()
+    return None if stored is None else Groups(*stored)
+
+
+def forget_other_orderings(map_id: str, plan: MapPlan) -> None:
+    """The table adds one when someone sorts by another column, and a new ranking makes it wrong."""
+    Ordering.objects.filter(run_id=map_id).exclude(column__in=[STATUS, ITEM_ID, *table_columns(plan)]).delete()

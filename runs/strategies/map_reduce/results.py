@@ -9,7 +9,7 @@ from runs.models.fields import to_json
 from runs.models.run import subtree
 from runs.strategies.map_reduce.carried import carry_corrections
 from runs.strategies.map_reduce.forecast import message_bytes
-from runs.strategies.map_reduce.orderings import orderings
+from runs.strategies.map_reduce.orderings import forget_other_orderings, orderings
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, rank, summarise
 from runs.strategies.map_reduce.reuse import copy_key, reuse_key
@@ -49,6 +49,7 @@ def store_results(map_id: str, resumes: int, plan: MapPlan, why_missing: str) ->
         with unless_resumed(map_id, resumes) as tx:
             insert_rows(tx.cursor, Result, rows, REPLACE)
     del origins
+    forget_other_orderings(map_id, plan)
     for ordering in orderings(map_id, plan, items, ranked):
         with unless_resumed(map_id, resumes):
             Ordering.objects.bulk_create(

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from runs.service.recipe_files import read_recipe_file
-from runs.sources import text_vectors
+from runs.sources import embeddings, text_vectors
 from runs.strategies.map_reduce import cascade
 from tests.support.maps import map_spec
 
@@ -57,6 +57,13 @@ def test_a_recipe_file_names_examples_that_teach_a_yes_no_field(api, admin, work
     )
     results = api.results(api.run(map_spec(api, rows(6), read_recipe_file(admin, tmp_path / "r.json"))))
     assert [row["fields"]["paid"] for row in results] == [True] * 3 + [False] * 3
+
+
+def test_a_batch_gives_each_text_nearly_its_own_vector(monkeypatch):
+    texts = [text for of_team in TEAMS.values() for text in of_team] + ["Refund me", "Lost parcel"]
+    alone = embeddings.embed(texts)
+    monkeypatch.setattr(embeddings, "WORTH_BATCHING", 1)
+    assert (alone * embeddings.embed(texts)).sum(axis=1).min() > 0.98
 
 
 def test_the_end_of_a_long_text_counts(transactional_db):

@@ -32,6 +32,8 @@ FORMS = {
     "admin": "/admin/",
     "admin-caps": "/admin/runs/caps/",
     "admin-list": "/admin/runs/swarmrole/",
+    "admin-agent": "/admin/runs/savedagent/add/",
+    "admin-person": "/admin/accounts/person/add/",
 }
 TICKET = "Since Monday the export stops half way, and finance needs the totals for the close of the month. " * 2
 
@@ -126,4 +128,8 @@ def running(api, provider):
         replies.extend(range(3 if kind == "map" else 1))
         runs[kind] = api.post("/runs", spec)
         eventually(lambda: not replies)
-    return run_pages("running", runs) | {"workers": "/workers/"}
+    cancelled = api.post("/runs", research.spec())
+    api.post(f"/runs/{cancelled['id']}/cancel")
+    evaluation = api.post(f"/suites/{api.all('/suites')[0]['id']}/evaluations", {})
+    others = {"running-evaluation": f"/evals/{evaluation['id']}/", "workers": "/workers/"}
+    return run_pages("running", runs) | run_pages("cancelled", {"research": cancelled}) | others

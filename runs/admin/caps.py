@@ -76,6 +76,10 @@ class CapsAdmin(Fixed):
     def save_model(self, request: HttpRequest, obj: Caps, form: Any, change: bool) -> None:
         change_caps(cast(User, request.user), form.changes(), form.cleaned_data["reason"])
 
+    def response_change(self, request: HttpRequest, obj: Caps) -> HttpResponse:
+        self.message_user(request, "The caps were changed successfully.", "success")
+        return redirect(request.path)
+
     def recent_changes(self, caps: Caps) -> str:
         changes = CapChange.objects.select_related("user")[:RECENT_CHANGES]
         return render_to_string("admin/recent_cap_changes.html", {"changes": changes})

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
+from runs.llm.provider import configured_provider
 from runs.models.access import require_member
 from runs.refusal import Refusal
 from runs.service.launching import launch, launched_by_key
@@ -27,6 +28,7 @@ def launch_page(request: SignedIn) -> HttpResponse:
     if pages is None or pages.form is None:
         raise Http404
     context: dict[str, Any] = {"swarm": SWARMS[kind], "swarms": launchable_swarms()}
+    context["has_model"] = configured_provider() is not None
     if request.method != "POST":
         form = pages.form(
             request.user, initial=pages.form.initial_from(earlier.launch) if earlier else request.GET.dict()

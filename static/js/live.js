@@ -1,5 +1,5 @@
 // A <main data-live> is fetched again until it stops saying so. A link with `data-stay` changes the URL and the
-// content without a reload; if it names an element, that element is brought into view.
+// content without a reload; if it names an element, that element is brought into view and gets the focus.
 import { fetchPage, merge } from "./page.js";
 
 const FIRST_DELAY = 150;
@@ -35,8 +35,12 @@ document.addEventListener("click", async (event) => {
   const target = link.dataset.stay;
   history.pushState(null, "", link.href);
   await refresh();
-  if (target) document.getElementById(target)?.scrollIntoView({ block: "nearest" });
+  const element = target && document.getElementById(target);
+  if (!element) return;
+  element.scrollIntoView({ block: "nearest" });
+  element.focus({ preventScroll: true });
 });
+document.addEventListener("keydown", ({ key }) => key === "Escape" && document.getElementById("close-span")?.click());
 addEventListener("popstate", () => refresh());
 document.addEventListener("visibilitychange", () => !document.hidden && main.hasAttribute("data-live") && refresh());
 

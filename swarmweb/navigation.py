@@ -1,11 +1,14 @@
 """The links at the top of every page, and the admin's own below them. These tags are built in to every template."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import template
 from django.http import HttpRequest
 
 from runs.models.access import may_launch
+
+if TYPE_CHECKING:
+    from runs.views.common import SignedIn
 
 register = template.Library()
 
@@ -40,7 +43,7 @@ class Link(NamedTuple):
 
 
 @register.simple_tag
-def main_links(request: HttpRequest) -> list[list[Link]]:
+def main_links(request: "SignedIn") -> list[list[Link]]:
     user, path = request.user, request.path.replace("/snapshots/", "/projects/")
     launch = {"Launch": "/runs/new/"} if may_launch(user) else {}
     upkeep = {"Settings": "/settings/", "Admin": "/admin/"} if user.is_superuser else {}

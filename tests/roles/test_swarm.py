@@ -58,6 +58,16 @@ def test_only_checked_citations_reach_the_report(api, admin, provider):
     assert "The quote is not in cache.py" in asked(provider, "explorer")[1].last
 
 
+def test_a_role_with_no_source_cannot_bring_its_own_citations(api, provider):
+    """A server that ignores the schema lets a reply hold more than was asked for."""
+    claims = [{"text": "It is a minute.", "citations": [CITATION], "urls": ["https://example.com/"]}]
+    provider.script = lambda request: play_roles(request) | {"claims": claims, "citations": 9, "citations_passed": 9}
+    output = api.run(roles_spec())["output"]
+    assert [(claim["citations"], claim["urls"]) for claim in output["claims"]] == [([], [])] * 2
+    assert "rests on the model's memory" in output["answer"]
+    assert set(Pattern.objects.values_list("citations_passed", flat=True)) == {0}
+
+
 def test_a_dispute_that_the_synthesis_passes_over_is_listed_as_open(api, provider):
     provider.script = lambda r: play_roles(r) | ({"contradictions": []} if role_of(r) == "synthesizer" else {})
     output = api.run(roles_spec(roles=["explorer", "verifier", "critic"]))["output"]

@@ -49,12 +49,18 @@ class Briefing(BaseModel):
 
 
 @cache
-def findings_schema(source: Source, reviews: bool) -> dict[str, Any]:
+def draft_of(source: Source, reviews: bool) -> type[BaseModel]:
+    """What a role may say. Anything else in its reply, such as citations that nothing would check, is dropped."""
     claim = {"project": Claim, "web": WebClaim, "memory": PlainClaim}[source]
     fields: dict[str, Any] = {"summary": str, "claims": list[claim], "gaps": list[str]}  # type: ignore[valid-type]
     if reviews:
         fields["disputes"] = list[Dispute]
-    return create_model("Findings", **fields).model_json_schema()
+    return create_model("Findings", **fields)
+
+
+@cache
+def findings_schema(source: Source, reviews: bool) -> dict[str, Any]:
+    return draft_of(source, reviews).model_json_schema()
 
 
 class KeptClaim(BaseModel):

@@ -12,7 +12,7 @@ from runs.llm.prompt import prompt_text
 from runs.models.role import Stage
 from runs.sources.citations import Checked, Claim, RejectedClaim, check_claims
 from runs.strategies.roles import agents
-from runs.strategies.roles.answers import Findings, KeptClaim
+from runs.strategies.roles.answers import Findings, KeptClaim, draft_of
 from runs.strategies.roles.plan import Posting, Role
 from runs.strategies.roles.prose import Evidence
 
@@ -46,7 +46,8 @@ async def play_role(ctx: Context) -> Outcome:
 
     reads_project = role.source == "project"
     report = await converse(ctx, replace(reporter, check=failed_citations if reads_project else None), opening)
-    findings = Findings.model_validate(report.answer | {"field": field})
+    draft = draft_of(role.source, role.stage == Stage.REVIEW).model_validate(report.answer)
+    findings = Findings(**draft.model_dump(), field=field)
     if reads_project:
         _keep_cited(findings, await check(report.answer))
     elif role.source == "web":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runs.refusal import BadInput
+from runs.sources.documents import decode_text
 
 MAX_BYTES = 5 * 2**20
 
@@ -17,7 +18,7 @@ def read_spec_file(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is larger than {MAX_BYTES // 2**20} MB.")
-        return parse(path.read_text("utf-8-sig"))
+        return parse(decode_text(str(path), path.read_bytes()))
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:

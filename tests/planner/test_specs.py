@@ -105,7 +105,7 @@ def test_a_skill_is_described_at_first_and_loaded_on_demand(api, provider, worke
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_spec_file_may_name_a_skill_file_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "SKILL.md").write_text(SKILL, encoding, newline="\r\n")
-    (tmp_path / "poet.toml").write_text('system_prompt = "Write."\nskills = ["SKILL.md"]')
+    (tmp_path / "poet.toml").write_text('system_prompt = "Write."\nskills = ["SKILL.md"]', encoding, newline="\r\n")
     assert read_agent_file(tmp_path / "poet.toml").skills == [read_skill(SKILL)]
 
 

@@ -24,7 +24,7 @@ class Report:
     short_of: str = ""  # "turns", "money" or "context", if that made it answer early.
     breach: str = ""  # What the agent's `check` still finds wrong after the retries.
     retries: int = 0
-    keys: tuple[str, ...] = ()  # With a breach: the calls to discard, if the answer is of no use as it is.
+    keys: tuple[str, ...] = ()  # The calls that gave the answer, to discard if it is of no use as it is.
 
 
 async def converse(ctx: Context, agent: Agent, opening: str, name: str = "") -> Report:
@@ -91,7 +91,7 @@ async def _settle_on_answer(
             problem, hint = await agent.check(answer) if agent.check else "", ""
             if not problem:
                 ctx.note(f"{keys[-1]} accepted", {"kind": "output_validated"})
-                return Report(answer, messages, short_of, retries=retry)
+                return Report(answer, messages, short_of, retries=retry, keys=tuple(keys))
             flawed = Report(answer, messages, short_of, problem, retry)
         if retry == agent.output_retries or reply.stop_reason in ("refusal", "model_context_window_exceeded"):
             break

@@ -65,7 +65,8 @@ async def write_answer(ctx: Context, plan: ResearchPlan, readings: list[Reading]
     numbers = {identity(claim): number for number, claim in enumerate(claims, 1)}
     reports = "\n\n".join(_show_reading(reading, numbers) for reading in readings)
     agent = replace(answering_agent(plan.lead), check=check)
-    answer = (await converse(ctx, agent, f"Question: {plan.question}\n\n{reports}", "answer")).answer
+    talk = await converse(ctx, agent, f"Question: {plan.question}\n\n{reports}", "answer")
+    answer = talk.answer
     citations = citations_of(claims)
     paragraphs = [
         Paragraph(text=text, claims=sorted(set(paragraph["claims"])))
@@ -73,7 +74,7 @@ async def write_answer(ctx: Context, plan: ResearchPlan, readings: list[Reading]
         if (text := without_unchecked_references(paragraph["text"], citations))
     ]
     if not paragraphs:
-        raise RunStopped("Nothing that it wrote cited a checked claim.", ("answer turn 1", "answer turn 1, retry 1"))
+        raise RunStopped("Nothing that it wrote cited a checked claim.", talk.keys)
     ungrounded = [paragraph["text"] for paragraph in answer["paragraphs"] if not is_grounded(paragraph)]
     rejected = [RejectedClaim(text=text, citations=[], reason=UNGROUNDED) for text in ungrounded]
     return Answer(paragraphs=paragraphs, rejected_claims=rejected)

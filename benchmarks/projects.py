@@ -51,7 +51,7 @@ def rows(options: Namespace) -> Iterator[Row]:
 
 
 def _measure(root: Path) -> Iterator[Row]:
-    from runs.agents.project_tools import project_tools, use_tool
+    from runs.agents.project_tools import Grep, project_tools, use_tool
     from runs.sources.contents import open_snapshot
     from runs.sources.projects import folder_project
     from runs.sources.snapshots import searchable_snapshot
@@ -75,3 +75,7 @@ def _measure(root: Path) -> Iterator[Row]:
             times[name].append(timed(use_tool, project.snapshot_id, name, tools[name].arguments(**arguments)))
     measured = ", ".join(f"`{name}` {1000 * p95(seconds):.0f} ms" for name, seconds in times.items())
     yield Row("Each tool call on it", "p95 under 200 ms", measured, max(map(p95, times.values())) < 0.2)
+
+    # No trigram rules out a file, and no match ends the search early.
+    whole = timed(use_tool, project.snapshot_id, "grep", Grep(pattern=r"\d{40}q"))
+    yield Row("A `grep` that must read every file", "none", f"{whole:.1f} s", True)

@@ -55,12 +55,16 @@ class Tender:
 
     async def _tick(self) -> None:
         try:
-            if len(self._looks) > 0 or await self._worker.reader.run(lambda: self._due().exists()):
+            if len(self._looks) > 0 or await self._worker.reader.run(self._is_any_due):
                 under_way = list(self._looks)
                 for batch in await self._worker.writer.commit_unleased(lambda tx: self._take(tx, under_way)):
                     self._looks[batch.id] = asyncio.create_task(self._look_at(batch))
         except (Exception, Interrupt):
             log.exception("Could not look for batches")
+
+    def _is_any_due(self) -> bool:
+        """Most installations have no batch at all, and asking that costs an idle worker much less."""
+        return Batch.objects.filter(due_at__isnull=False).exists() and self._due().exists()
 
     def _due(self) -> QuerySet[Batch]:
         now = timezone.now()

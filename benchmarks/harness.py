@@ -43,6 +43,7 @@ PARTS = {
     "postgres": Part("benchmarks.engine_rows:many_workers"),
     "large": Part("benchmarks.large_store:rows", "tickets"),
     "compare": Part("benchmarks.compare_runs:rows"),
+    "interfaces": Part("benchmarks.interfaces:rows"),
     "start": Part("benchmarks.start_up:rows"),
     "project": Part("benchmarks.projects:rows", "code"),
 }
@@ -58,10 +59,11 @@ class Row:
     work: str
     target: str
     measured: str
-    met: bool
+    met: bool | None  # None where there is no target.
 
     def __str__(self) -> str:
-        return f"| {self.work} | {self.target} | {self.measured} | {'yes' if self.met else '**no**'} |"
+        met = {True: "yes", False: "**no**", None: ""}[self.met]
+        return f"| {self.work} | {self.target} | {self.measured} | {met} |"
 
 
 @dataclass(frozen=True)
@@ -120,9 +122,9 @@ def time_run(api: Api, spec: dict[str, Any], poll: float = 0.1) -> tuple[float, 
     return time.perf_counter() - began, run
 
 
-def timed(work: Callable[..., object], *arguments: object) -> float:
+def timed(work: Callable[..., object], *arguments: object, **options: object) -> float:
     began = time.perf_counter()
-    work(*arguments)
+    work(*arguments, **options)
     return time.perf_counter() - began
 
 

@@ -1,7 +1,6 @@
 """The official client, over both transports."""
 
 import asyncio
-import contextlib
 import socket
 import subprocess
 import sys
@@ -10,8 +9,6 @@ import threading
 import httpx2
 import pytest
 import uvicorn
-from mcp import Client, StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 
 from runs.models import Run
 from runs.models.fields import to_json
@@ -19,30 +16,11 @@ from swarmweb.accounts.models import ApiToken
 from swarmweb.asgi import application
 from swarmweb.mcp.replies import OUTPUT_CHARACTERS
 from tests.support.channels import FILES, TASK, Gate, cast, channel_spec, done, spawn
+from tests.support.mcp import call, over_http, over_stdio
 from tests.support.people import restrict
 from tests.support.projects import write_files
 
 TOOLS = "chat_swarm_start chat_swarm_status chat_swarm_post research_start run_start run_quote run_status run_cancel"
-
-
-@contextlib.asynccontextmanager
-async def over_http(url, token, mode="auto", **options):
-    headers = {"Authorization": f"Bearer {token}"}
-    async with (
-        httpx2.AsyncClient(headers=headers, trust_env=False, timeout=90, **options) as http,
-        Client(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
-    ):
-        yield client
-
-
-def over_stdio(installation, folder):
-    command, *arguments = [*installation.command, "mcp", "--project", str(folder)]
-    return Client(StdioServerParameters(command=command, args=arguments, env=installation.environment))
-
-
-async def call(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    return result.content[0].text if result.is_error else result.structured_content
 
 
 def calls_as(user, *calls, mode="auto"):

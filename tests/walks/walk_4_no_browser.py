@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 
 from mcp import Client, StdioServerParameters
 
-from tests.channel.test_mcp import call, over_http
 from tests.support.api import ACTIVE
 from tests.support.every_swarm import play_any
+from tests.support.mcp import call, over_http
 
 QUESTION = "How are requests retried?"
 CI_SCRIPT = """

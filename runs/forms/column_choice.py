@@ -18,12 +18,18 @@ class ColumnChoice:
     chosen: list[str]
 
     @classmethod
-    def proposed(cls, dataset: Dataset, recipe_columns: list[str], earlier: dict[str, Any]) -> "ColumnChoice":
-        """`earlier` is the launch being run again. Its columns come first, so that its answers can be reused."""
+    def proposed(
+        cls, dataset: Dataset, recipe_columns: list[str], earlier: dict[str, Any], last_time: Any
+    ) -> "ColumnChoice":
+        """`earlier` is the launch being run again. `last_time` is what this recipe last read.
+
+        Keeping to their columns lets their answers be reused.
+        """
         choice = cls(dataset, recipe_columns, [])
         choice.chosen = choice._found(earlier.get("columns")) or choice._found(recipe_columns)
-        if not choice.chosen:
-            choice.chosen = choice.default if earlier and not recipe_columns else text_columns(dataset)
+        if not choice.chosen and earlier and not recipe_columns:
+            choice.chosen = choice.default
+        choice.chosen = choice.chosen or choice._found(last_time) or text_columns(dataset)
         return choice
 
     @property

@@ -21,6 +21,7 @@ from runs.strategies.map_reduce.recipe import Recipe
 from runs.strategies.map_reduce.shipped import EXAMPLE_RECIPE
 
 RECENT_DATASETS = 30
+RECENT_LAUNCHES = 20
 SAME_RECIPE = "(same)"
 
 
@@ -68,7 +69,7 @@ class MapForm(LaunchForm):
         if SAME_RECIPE in (self.data.get("recipe"), self.initial.get("recipe")):
             recipes.insert(0, (SAME_RECIPE, "The earlier run's own recipe"))
         self._offer("recipe", recipes)
-        self.fields["recipe"].initial = "triage" if configured_provider() else EXAMPLE_RECIPE
+        self.fields["recipe"].initial = self._usual_recipe()
         self.fields["paging"].help_text = f"A parent has at most {self.caps.max_children} workers."
 
     def spec_fields(self) -> dict[str, Any] | None:
@@ -79,7 +80,8 @@ class MapForm(LaunchForm):
         dataset, bad_ids = self._items()
         if dataset is None:
             return None
-        choice = self.choice = ColumnChoice.proposed(dataset, recipe_columns, earlier)
+        last_time = next((launch for launch in self._recent_launches if launch.get("recipe") == recipe), {})
+        choice = self.choice = ColumnChoice.proposed(dataset, recipe_columns, earlier, last_time.get("columns"))
         self._choose(dataset)
         if bad_ids:
             raise bad_ids
@@ -117,6 +119,17 @@ class MapForm(LaunchForm):
     def initial_from(cls, launch: dict[str, Any]) -> dict[str, Any]:
         recipe = launch["recipe"] if isinstance(launch["recipe"], str) else SAME_RECIPE
         return launch | {"recipe": recipe, "earlier": launch}
+
+    @cached_property
+    def _recent_launches(self) -> list[dict[str, Any]]:
+        maps = Run.objects.filter(parent_run=None, owner=self.user, kind="map").order_by("-created_at")
+        return [launch for launch in maps.values_list("launch", flat=True)[:RECENT_LAUNCHES] if launch]
+
+    def _usual_recipe(self) -> str:
+        """Of the user's own recipes, the one last run: it is what can reuse last week's answers."""
+        own = list(SavedRecipe.objects.filter(owner=self.user).values_list("name", flat=True))
+        used = (launch["recipe"] for launch in self._recent_launches if launch.get("recipe") in own)
+        return next(used, "triage" if configured_provider() else EXAMPLE_RECIPE)
 
     def _items(self) -> tuple[Dataset | None, BadInput | None]:
         """Items with bad ids are stored under numbers, so that the user can see them and choose another column."""

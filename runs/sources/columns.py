@@ -29,6 +29,7 @@ def possible_id_column(columns: Sequence[str]) -> str:
 
 
 def propose_text_columns(mean_bytes: Mapping[str, float]) -> list[str]:
-    """Those named like a title or a body; or else those that are long; or else all."""
-    named = [column for column in mean_bytes if plain_name(column).removeprefix("fields.").split(".")[0] in TEXT_NAMES]
+    """Those named like a title or a body, titles first; or else those that are long; or else all."""
+    names = {column: plain_name(column).removeprefix("fields.").split(".")[0] for column in mean_bytes}
+    named = [column for wanted in TEXT_NAMES for column, name in names.items() if name == wanted]
     return named or [column for column, size in mean_bytes.items() if size >= PROSE_BYTES] or list(mean_bytes)

@@ -121,3 +121,17 @@ def test_choices_rank_as_listed_in_the_run_its_quote_and_its_table(api, pages, w
     pages.post(f"/runs/{run['id']}/corrections/", {"item_id": first, "field": "when", "value": values[1]})
     table = api.get(f"/runs/{run['id']}/results", sort="when")["items"]
     assert [row["fields"]["when"] for row in table] == sorted([values[1], *expected[1:]], key=values.index)
+
+
+def test_next_weeks_upload_is_offered_last_weeks_recipe_and_columns(api, pages):
+    table = "id,body,title,tag\n1,a,b,c\n"
+
+    def proposed():
+        upload = {"recipe": "weekly", "upload": SimpleUploadedFile("a.csv", table.encode())}
+        return pages.post("/runs/new/", LAUNCH | upload).context["form"].choice.chosen
+
+    api.send("PUT", "/recipes/weekly", saved("triage-rules"))
+    assert proposed() == ["title", "body"]
+    api.post("/runs", {"kind": "map", "dataset": api.upload(table), "recipe": "weekly", "columns": ["body", "tag"]})
+    assert pages.get("/runs/new/").context["form"]["recipe"].value() == "weekly"
+    assert proposed() == ["body", "tag"]

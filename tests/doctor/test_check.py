@@ -46,8 +46,8 @@ def test_the_settings_page_checks_once_for_a_double_click_and_hides_the_key(page
     provider.key = "another key"
     for _ in range(2):
         pages.post("/settings/", {"connection": "same-page"})
-    (run,) = api.all("/runs")
-    api.wait(run)
+        (run,) = api.all("/runs")
+        api.wait(run)
 
     page = pages.get("/settings/").text
     assert "The provider rejected the key" in page

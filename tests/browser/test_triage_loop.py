@@ -44,6 +44,7 @@ def test_from_a_raw_jira_export_to_a_corrected_spreadsheet_without_json(provider
     expect(page.locator("#preview thead")).to_contain_text("Comment (2)")
     page.get_by_role("button", name="Try on 5 items").click()
     expect(page.locator("#trial tbody tr")).to_have_count(5)
+    expect(page.locator("#trial [data-trial-running]")).to_have_count(0)
     page.get_by_role("button", name="Launch").click()
 
     rows = page.locator("#results tbody tr")

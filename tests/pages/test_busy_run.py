@@ -14,9 +14,10 @@ def test_a_busy_run_tells_the_items_at_work_from_those_that_wait(api, pages, pro
     url = f"/runs/{run['id']}/?open={run['id']}-1&open={run['id']}-2"
 
     def busy_page():
-        """Once both pages have made their items and parked, nothing changes until the gate opens."""
-        parked = Run.objects.filter(status="waiting", kind__in=["map", "page"]).count() == 3
-        return parked and provider.in_flight == 2 and pages.get(url).text
+        """Once the map has parked and every item has begun, nothing changes until the gate opens."""
+        begun = Run.objects.filter(kind="item", status="running").count() == 5
+        parked = api.get(f"/runs/{run['id']}")["status"] == "waiting"
+        return begun and parked and provider.in_flight == 2 and pages.get(url).text
 
     try:
         page = eventually(busy_page)

@@ -4,52 +4,13 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from runs.admin.json_editing import IndentedJSON
+from runs.admin.agent_form import AgentForm
 from runs.agents.skills import read_skill
 from runs.models import SavedAgent, SavedSkill
-from runs.refusal import Refusal, parse
-from runs.strategies.planner.library import callers_of, check_agent, users_of_skill
-from runs.strategies.planner.spec import AgentSpec
+from runs.refusal import Refusal
+from runs.strategies.planner.library import callers_of, users_of_skill
 
-NEW_AGENT = {
-    "description": "",
-    "model": "cheap",
-    "max_turns": 6,
-    "input_schema": {"type": "object", "required": ["prompt"], "properties": {"prompt": {"type": "string"}}},
-    "output_schema": {"type": "object", "required": ["answer"], "properties": {"answer": {"type": "string"}}},
-}
-SPEC_HELP = (
-    'It may also have "tools", "skills", "max_tokens" and "subagents": {"allowed": ["researcher"], "depth": 1, '
-    '"fan_out": 2}. Runs that have been launched keep the spec they started with.'
-)
 NEW_SKILL = "---\nname: my-skill\ndescription: When an agent should load it.\n---\n\nThe instructions.\n"
-
-
-class AgentForm(forms.ModelForm):
-    """The prompt has a field of its own, since prose is hard to edit inside JSON."""
-
-    system_prompt = forms.CharField(widget=forms.Textarea({"rows": 8}))
-    body = IndentedJSON(label="Rest of the spec", initial=NEW_AGENT, required=False, help_text=SPEC_HELP)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if self.instance.pk:
-            rest = dict(self.instance.body)
-            self.initial.update(system_prompt=rest.pop("system_prompt"), body=rest)
-
-    def clean(self) -> None:
-        super().clean()
-        if self.errors:
-            return
-        rest = self.cleaned_data["body"] or {}
-        if not isinstance(rest, dict) or "system_prompt" in rest:
-            raise forms.ValidationError({"body": "Give a JSON object, and put its system_prompt in the field above."})
-        body = {"system_prompt": self.cleaned_data["system_prompt"].replace("\r\n", "\n"), **rest}
-        try:
-            check_agent(self.instance.name or self.cleaned_data["name"], parse(AgentSpec, body))
-        except Refusal as refusal:
-            raise forms.ValidationError({"body": refusal.detail}) from None
-        self.cleaned_data["body"] = body
 
 
 class SkillForm(forms.ModelForm):
@@ -72,7 +33,12 @@ class SkillForm(forms.ModelForm):
 @admin.register(SavedAgent)
 class AgentAdmin(admin.ModelAdmin):
     form = AgentForm
-    fields = ["name", "system_prompt", "body"]
+    fieldsets = [
+        (None, {"fields": ["name", "description", "system_prompt", ("model", "max_turns", "max_tokens")]}),
+        ("What it may use", {"fields": [("tools", "skills")]}),
+        ("Subagents", {"fields": ["allowed", ("depth", "fan_out")]}),
+        ("Input and output, as JSON Schema", {"fields": [("input_schema", "output_schema")]}),
+    ]
     list_display = ["name", "description"]
     search_fields = ["name"]
 

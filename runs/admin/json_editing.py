@@ -7,8 +7,8 @@ from django import forms
 
 
 class IndentedJSON(forms.JSONField):
-    def __init__(self, **options: Any) -> None:
-        widget = forms.Textarea({"rows": 28, "class": "code", "spellcheck": "false"})
+    def __init__(self, rows: int = 28, **options: Any) -> None:
+        widget = forms.Textarea({"rows": rows, "class": "code", "spellcheck": "false"})
         super().__init__(widget=widget, **options)
 
     def prepare_value(self, value: Any) -> str:

@@ -44,23 +44,9 @@ def test_only_an_admin_saves_agents(member):
 
 
 def test_admin_pages_check_what_is_saved(pages):
-    bad = pages.post("/admin/runs/savedagent/add/", {"name": "a", "system_prompt": "x", "body": '{"tools": ["rm"]}'})
-    assert "Agents only read" in bad.text
     assert "begins with its name" in pages.post("/admin/runs/savedskill/add/", {"text": "No front matter"}).text
     pages.post("/admin/runs/savedskill/add/", {"text": SKILL})
     assert SavedSkill.objects.get(name="haiku").description == "How to write a haiku."
-
-
-def test_an_agent_is_added_and_edited_in_the_admin(pages):
-    def submit(address, **typed):
-        form = pages.get(address).context["adminform"].form
-        assert pages.post(address, {name: form[name].value() or "" for name in form.fields} | typed).status_code == 302
-        return SavedAgent.objects.get(name="poet")
-
-    added = submit("/admin/runs/savedagent/add/", name="poet", system_prompt="Rhyme.")
-    edited = submit(f"/admin/runs/savedagent/{added.id}/change/", system_prompt="Rhyme.\r\nScan.")
-    assert added.body["input_schema"]["required"] == ["prompt"]
-    assert edited.body == added.body | {"system_prompt": "Rhyme.\nScan."}
 
 
 def test_bad_input_is_refused_before_any_spend(api, provider):

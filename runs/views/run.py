@@ -36,7 +36,7 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
         "no_worker": run.is_active and is_orphan(run),
         "slow_down": SlowDown.recent() if run.is_active else None,
-        "progress": pages.progress(run) if run.is_active else None,
+        "progress": pages.progress(run) if run.can_cancel else None,
         "calls": calls_under_way(run) if run.is_active else 0,
         "confirmed": run.cost - run.unconfirmed,
         "committed": run.cost + run.held,

@@ -32,7 +32,7 @@ def test_from_a_new_suite_to_the_span_at_fault(provider, installation, page, tmp
 
     click("Run a sequential pass", "link")
     launch("15 items ×")
-    click("Correct t0", "link")
+    click("Edit t0", "link")
     page.get_by_label("sev").select_option("2")
     click("Save")
     expect(page.locator("#labels")).to_contain_text("corrected by")

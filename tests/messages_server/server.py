@@ -42,7 +42,7 @@ class MessagesServer:
         return self
 
     def __exit__(self, *_):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -57,6 +57,15 @@ class MessagesServer:
         reply = build_reply(request.body, answer if isinstance(answer, Say) else Say(answer), usage, self.may_think)
         self.bill += billing.cost(self.prices, request.model, reply["usage"]) * share_of_price
         return reply
+
+    async def _close(self):
+        await self._runner.cleanup()
+        # A script may still be holding back its reply to a client that has gone.
+        left = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in left:
+            task.cancel()
+        if left:
+            await asyncio.wait(left, timeout=1)
 
     async def _listen(self):
         app = web.Application(client_max_size=256 * 2**20)

@@ -1,6 +1,7 @@
 """Stores rows as a dataset of items, each with an id of its own."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -109,7 +110,7 @@ def store_rows(
 
 
 def _folded(name: str) -> str:
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def _spelt_alike(rows: Iterable[Row]) -> Iterator[Row]:

@@ -1,3 +1,5 @@
+import unicodedata
+
 from tests.support.maps import FIVE_TICKETS, RULES_RECIPE, map_spec
 
 
@@ -34,3 +36,10 @@ def test_a_long_list_becomes_pages_under_one_ranking(api, worker):
     assert [len(api.children(page)) for page in pages] == [20] * 10
     assert {page["parent_run_id"] for page in pages} == {run["id"]}
     assert len({row["item_id"] for row in api.results(run)}) == run["output"]["done"] == 200
+
+
+def test_rules_and_column_names_match_however_accents_and_spaces_are_stored(api, worker):
+    rules = [{"match": "café crème", "set": {"sev": 3}}]
+    recipe = RULES_RECIPE | {"rules": rules, "columns": ["Résumé"], "reduce": {"top": 1}}
+    table = unicodedata.normalize("NFD", "id,Résumé\n1,Un café\u00a0crème\n")
+    assert api.run(map_spec(api, table, recipe))["output"]["done"] == 1

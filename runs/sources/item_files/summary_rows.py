@@ -14,12 +14,13 @@ def is_figure(cell: str) -> bool:
     return len(cell) <= LONGEST_FIGURE and bool(FIGURE.fullmatch(cell))
 
 
-def is_total(cells: Sequence[str]) -> bool:
-    """A word such as “Total”, then figures and nothing else."""
-    filled = (cell for cell in map(str.strip, cells) if cell)
-    if not TOTAL.fullmatch(next(filled, "")):
-        return False
-    figures = [cell for cell in filled if not NOTHING.fullmatch(cell)]
+def starts_with_total(cells: Sequence[str]) -> bool:
+    return bool(TOTAL.fullmatch(next(filter(None, map(str.strip, cells)), "")))
+
+
+def has_only_figures(cells: Sequence[str]) -> bool:
+    """After its label."""
+    _, *figures = (cell for cell in map(str.strip, cells) if not NOTHING.fullmatch(cell))
     return bool(figures) and all(map(is_figure, figures))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from runs.sources.columns import is_familiar
 from runs.sources.item_files.rows import Reading, Row, check_width, distinct
-from runs.sources.item_files.summary_rows import is_figure, is_total, is_units
+from runs.sources.item_files.summary_rows import has_only_figures, is_figure, is_units, starts_with_total
 
 SAMPLE_LINES = 50
 MAX_TITLE_LINES = 20
@@ -54,10 +54,12 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
         if len(cells) > width and any(map(str.strip, cells[width:])):
             reading.problem(f"{place} has {len(cells)} cells, but the header has {width}.")
             continue
-        # In mid-table, a row with every cell filled is as likely an item whose text is “Total”.
-        if is_total(cells) and (following is END or sum(map(bool, cells)) < width):
-            reading.notes.append(f"{place} was taken as a total, and left out.")
-            continue
+        if starts_with_total(cells):
+            # In mid-table, a row with every cell filled is as likely an item whose text is “Total”.
+            if has_only_figures(cells) and (following is END or sum(map(bool, cells)) < width):
+                reading.notes.append(f"{place} was taken as a total, and left out.")
+                continue
+            reading.notes.append(f"{place} may be a total, but was kept as an item.")
         fields = dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
         for name in unnamed:
             if not fields[name].strip():

@@ -1,5 +1,6 @@
 """One item in, one answer out."""
 
+import unicodedata
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, NotRequired, TypedDict
@@ -98,7 +99,9 @@ async def _ask_model(ctx: Context, plan: MapPlan, text: str) -> Outcome:
 
 
 def _apply_rules(ctx: Context, plan: MapPlan, text: str) -> Outcome:
-    matched = next((rule for rule in plan.recipe.rules if rule.pattern.search(text)), None)
+    # As typed on a keyboard, too: no rule is written with no-break spaces, or with accents apart from their letters.
+    spellings = {text, unicodedata.normalize("NFKC", text)}
+    matched = next((rule for rule in plan.recipe.rules if any(map(rule.pattern.search, spellings))), None)
     ctx.note("rules", matched and matched.model_dump(), kind="rules", request=text)
     if matched is None:
         return _dropped("No rule matched.")

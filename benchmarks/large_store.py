@@ -29,7 +29,8 @@ from benchmarks.harness import (
 
 ITEMS, SPANS, JOBS = 100_000, 1_000_000, 10_000
 REQUESTS, BUSY_REQUESTS = 20, 5
-LIVE_PAGES, LIVE_DELAY = 20, 0.6  # As static/js/live.js polls.
+LIVE_PAGES = 20
+LIVE_DELAY, LIVE_RESTS, LONGEST_DELAY = 0.6, 7, 5  # As static/js/live.js polls.
 
 
 def rows(options: Namespace) -> Iterator[Row]:
@@ -134,4 +135,4 @@ def _queries(api: Any, url: str) -> int:
 
 def _keep_open(browser: httpx2.Client, url: str, stop: threading.Event, delay: float) -> None:
     while not stop.wait(delay):
-        delay = max(LIVE_DELAY, 2 * timed(browser.get, url))
+        delay = min(max(LIVE_DELAY, LIVE_RESTS * timed(browser.get, url)), LONGEST_DELAY)

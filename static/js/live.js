@@ -4,28 +4,33 @@ import { fetchPage, merge } from "./page.js";
 
 const FIRST_DELAY = 150;
 const USUAL_DELAY = 600;
+const LONGEST_DELAY = 5000;
+// A server that is slow to answer is asked less often, so that open pages never take all of it.
+const RESTS = 7;
 const main = document.getElementById("main");
 let latest = 0;
 let timer;
+let delay = FIRST_DELAY;
 
-export async function refresh(delay = USUAL_DELAY) {
+export async function refresh() {
   clearTimeout(timer);
   const mine = ++latest;
   const began = performance.now();
   try {
     const page = await fetchPage(location.href);
+    const took = performance.now() - began;
     if (mine !== latest) return;
     merge(main, page.getElementById("main"));
     main.dispatchEvent(new Event("refreshed"));
-    // A server that is slow to answer is asked less often.
-    schedule(Math.max(delay, 2 * (performance.now() - began)));
+    delay = Math.min(1.5 * delay, USUAL_DELAY);
+    schedule(Math.min(Math.max(delay, RESTS * took), LONGEST_DELAY));
   } catch {
-    if (mine === latest) schedule(5 * USUAL_DELAY);
+    if (mine === latest) schedule(LONGEST_DELAY);
   }
 }
 
-function schedule(delay) {
-  if (main.hasAttribute("data-live") && !document.hidden) timer = setTimeout(refresh, delay);
+function schedule(wait) {
+  if (main.hasAttribute("data-live") && !document.hidden) timer = setTimeout(refresh, wait);
 }
 
 document.addEventListener("click", async (event) => {

@@ -1,6 +1,8 @@
 import json
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -34,16 +36,16 @@ def test_a_refusal_exits_2_with_the_cause(installation):
 
 
 def test_ctrl_c_cancels_and_resume_finishes(provider, installation, arguments):
-    provider.latency = 0.2
     go_on = hold_replies(provider, after=30)
     command = installation.start(*arguments(tickets(300), MODEL_RECIPE), stderr=subprocess.DEVNULL)
     eventually(lambda: len(provider.requests) > 30)
     command.send_signal(signal.SIGINT)
+    with closing(sqlite3.connect(installation.home / "swarmweb.sqlite3")) as database:
+        eventually(lambda: database.execute("SELECT 1 FROM runs_run WHERE status = 'cancelled'").fetchall())
     go_on.set()
     run = json.loads(command.stdout.read())
     assert (command.wait(), run["status"], run["held_usd"]) == (1, "cancelled", "0")
 
-    provider.latency = 0
     assert installation.run("resume", run["id"]).returncode == 0
     assert len(provider.requests) == 300
     assert not any(b"dummy-key" in file.read_bytes() for file in installation.home.iterdir() if file.is_file())

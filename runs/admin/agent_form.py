@@ -11,7 +11,7 @@ from runs.refusal import Refusal, parse
 from runs.strategies.planner.library import check_agent
 from runs.strategies.planner.spec import AgentSpec, Subagents
 
-NEW_AGENT = {
+NEW_AGENT: dict[str, Any] = {
     "system_prompt": "",
     "input_schema": {"type": "object", "required": ["prompt"], "properties": {"prompt": {"type": "string"}}},
     "output_schema": {"type": "object", "required": ["answer"], "properties": {"answer": {"type": "string"}}},
@@ -42,8 +42,8 @@ class AgentForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         spec = self.instance.body if self.instance.pk else NEW_AGENT
-        self.initial |= dict(AgentSpec.model_construct(**spec))
-        self.initial |= dict(Subagents.model_construct(**spec.get("subagents") or {}))
+        self.initial.update(AgentSpec.model_construct(**spec))
+        self.initial.update(Subagents.model_construct(**spec.get("subagents") or {}))
         # A spec that came from a file may hold whole skills. They are ticked by name too.
         self.listed = {skill["name"] if isinstance(skill, dict) else skill: skill for skill in spec.get("skills", ())}
         self.initial["skills"] = list(self.listed)

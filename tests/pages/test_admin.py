@@ -29,3 +29,9 @@ def test_a_recipe_is_checked_when_saved(pages):
 
     assert "has no reduce" in save(RULES_RECIPE | {"reduce": None}).text
     assert save(RULES_RECIPE).status_code == 302
+
+
+def test_the_admin_leads_to_every_model(pages):
+    index = pages.get("/admin/").text
+    for model in django_admin.site._registry:
+        assert f'href="/admin/{model._meta.app_label}/{model._meta.model_name}/"' in index

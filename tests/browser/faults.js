@@ -4,7 +4,9 @@ async ({ everyRule, passed }) => {
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
   await new Promise(requestAnimationFrame); // Scripts hear of a change of view in the next frame.
-  document.getAnimations().forEach((animation) => animation instanceof CSSTransition && animation.finish());
+  // Ending a transition of an inherited colour can start one in a child.
+  const transitions = () => document.getAnimations().filter((animation) => animation instanceof CSSTransition);
+  for (let left; (left = transitions()).length; ) left.forEach((transition) => transition.finish());
 
   // Contrast is most of axe's work, and follows from a text's colour, its size and what lies behind it. So axe
   // measures only the looks that have not passed on an earlier page.

@@ -96,3 +96,17 @@ def test_labels_that_cannot_be_used_are_refused_with_the_cause(api, labels, caus
 def test_a_label_is_read_as_its_fields_type(field, typed, value):
     read = FieldReader({"properties": {"field": field}}, "field").read(typed)
     assert (read, type(read)) == (value, type(value))
+
+
+def test_a_golden_ranks_choices_in_the_recipes_order(api, worker):
+    values = ["now", "soon", "later"]
+    recipe = {
+        "worker": "rules",
+        "rules": [{"match": value, "set": {"when": value}} for value in values],
+        "schema": {"type": "object", "properties": {"when": {"enum": values}}},
+        "reduce": {"sort": ["when"], "order": {"when": values}},
+    }
+    rows = "".join(f"{value},{value}\n" for value in values)
+    suite = make_suite(api, recipe=recipe, items=f"id,text\n{rows}", labels=f"id,when\n{rows}", top=1)
+    evaluation = evaluate(api, suite)
+    assert (evaluation["metrics"]["top_overlap"], evaluation["misses"]) == (1, [])

@@ -116,7 +116,7 @@ def time_run(api: Api, spec: dict[str, Any], poll: float = 0.1) -> tuple[float, 
     began = time.perf_counter()
     run = api.post("/runs", spec)
     while run["status"] in ACTIVE:
-        time.sleep(min(max((time.perf_counter() - began) / 25, poll), 0.5))
+        time.sleep(min(max((time.perf_counter() - began) / 100, poll), 0.5))
         run = api.get(f"/runs/{run['id']}")
     assert (run["status"], run["partial"]) == ("done", False), run["reason"]
     return time.perf_counter() - began, run

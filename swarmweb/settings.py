@@ -48,7 +48,10 @@ if _ON_SQLITE:
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-8000",
+        "cached_statements": 512,  # A bulk statement differs with its number of rows.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=4000"
+        ),
     }
 else:
     # A worker that freezes inside a transaction must not keep the engine's lock from the others.

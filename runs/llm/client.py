@@ -48,11 +48,17 @@ class Client:
             http_client=anthropic.DefaultAioHttpClient(),
         )
         self._messages_url = str(self.sdk.base_url.join("v1/messages"))
+        # For each of these that is left out, the SDK copies or generates a default on every call.
+        self._options = anthropic.RequestOptions(
+            headers={}, max_retries=0, timeout=self.sdk.timeout, idempotency_key=""
+        )
 
     async def send(self, body: bytes) -> Reply:
         """The untyped `post` skips the SDK's walk over the request, which costs more than the rest of a call."""
         with self.faults():
-            response = await self.sdk.post(self._messages_url, content=body, cast_to=httpx2.Response)
+            response = await self.sdk.post(
+                self._messages_url, content=body, cast_to=httpx2.Response, options=self._options
+            )
             if _is_nearly_spent(response.headers):
                 self._nearly_spent()
             return Reply.model_validate_json(response.content)

@@ -54,6 +54,7 @@ class Limit:
     unspent: int
     held: int
     budget_id: str = ""  # Of a day or a month.
+    kept_back: int = 0  # Not spent, yet not part of `unspent`.
 
 
 def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
@@ -65,7 +66,7 @@ def limits(tx: Transaction, run_id: str) -> Iterator[Limit]:
             kept_back += run.reserve
         if run.cap is not None:
             name = "its share" if run.parent_run_id else "the job's cap"
-            yield Limit(name, run.cap, run.cap - kept_back - run.cost, run.held)
+            yield Limit(name, run.cap, run.cap - kept_back - run.cost, run.held, kept_back=kept_back)
     for budget in tx.budgets(budget_ids(runs[-1].owner_id, tx.today)):
         yield Limit(budget_name(budget.id), budget.cap, budget.cap - budget.spent, budget.held, budget.id)
 
@@ -84,6 +85,8 @@ def hold(tx: Transaction, lease: Lease, wanted: Hold, span: Row) -> Answer:
                 f"Stopped at {limit.name} of {readable(limit.cap)}: the next call could cost "
                 f"{readable(needed)}, and {readable(max(limit.unspent, 0))} is left."
             )
+            if (kept := limit.kept_back + min(limit.unspent, 0)) > 0:
+                wanted.refusal += f" Another {readable(kept)} is kept back for later steps, such as the final answer."
             if limit.budget_id:
                 wanted.refusal += " " + when_it_can_go_on(limit.budget_id, tx.today, limit.cap, needed)
                 CapAlert.raise_once(limit.budget_id, limit.cap, limit.cap - limit.unspent, FULL)

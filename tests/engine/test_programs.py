@@ -125,6 +125,8 @@ def test_shares_and_a_reserve_leave_money_for_the_parent(api, admin, provider, w
 
     share, rest = api.children(run)
     assert (run["output"], share["status"], rest["status"]) == ("Done.", "exhausted", "exhausted")
+    assert "is kept back for later steps" in rest["reason"]
+    assert "kept back" not in share["reason"]
     assert nanos(share["cost_usd"]) <= nanos("0.004")
     assert provider.bill <= nanos("0.02")
 

@@ -2,6 +2,10 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
 
 from runs.admin.json_editing import IndentedJSON
 from runs.models import SavedRecipe
@@ -22,6 +26,25 @@ class RecipeForm(forms.ModelForm):
 
 @admin.register(SavedRecipe)
 class RecipeAdmin(admin.ModelAdmin):
+    """Recipes are written in the app's own form. The JSON is for a schema that the form cannot express."""
+
     form = RecipeForm
-    list_display = ["name", "description"]
+    list_display = ["name", "description", "owner"]
+    list_select_related = ["owner"]
     search_fields = ["name"]
+    readonly_fields = ["what_it_does"]
+    fieldsets = [
+        (None, {"fields": ["what_it_does"]}),
+        (None, {"fields": [("name", "owner")]}),
+        ("Edit as JSON", {"fields": ["body"], "classes": ["collapse"]}),
+    ]
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("new_recipe")
+
+    def what_it_does(self, recipe: SavedRecipe) -> str:
+        return format_html(
+            '<div class="stack"><p>{}</p><p><a class="button" href="{}">Edit in the recipe form</a></p></div>',
+            recipe.description or "It has no description.",
+            reverse("recipe", args=[recipe.name]),
+        )

@@ -11,6 +11,7 @@ from runs.models import Run
 from runs.refusal import BadInput, parse
 from runs.service.exports import FORMATS
 from runs.service.result_table import ResultRow, ResultTable, Selection
+from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import STATUSES
 
 ROWS_PER_PAGE = 20
@@ -39,8 +40,6 @@ def selection_in(query: QueryDict) -> Selection:
 
 
 def results_context(request: HttpRequest, run: Run) -> dict[str, Any]:
-    if run.output is None:
-        return {}
     problem = ""
     try:
         table = ResultTable(run, selection_in(request.GET))
@@ -89,12 +88,15 @@ def _toggled(selection: Selection, condition: str) -> list[str]:
     return others if condition in selection.where else [*others, condition]
 
 
+def bar_label(plan: MapPlan, name: str, value: str) -> str:
+    return typed(value == "true") if value and plan.recipe.choices.get(name) == [False, True] else value
+
+
 def _chart(table: ResultTable, name: str) -> dict[str, Any]:
     counts, selection = table.counts(name), table.selection
-    is_boolean = table.plan.recipe.choices.get(name) == [False, True]
     bars = [
         {
-            "label": typed(value == "true") if is_boolean and value else value,
+            "label": bar_label(table.plan, name, value),
             "count": count,
             "where": _toggled(selection, f"{name}={value}"),
             "chosen": f"{name}={value}" in selection.where,

@@ -1,4 +1,6 @@
-from django.http import HttpResponse, HttpResponseBase, JsonResponse
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.views.decorators.http import require_POST
@@ -17,6 +19,7 @@ from runs.strategies.map_reduce.plan import MapSpec
 from runs.strategies.map_reduce.shipped import EXAMPLE_INBOX, EXAMPLE_RECIPE
 from runs.views import recipes
 from runs.views.common import SignedIn, find_run, refusals_as_messages
+from runs.views.provisional import provisional_context
 from runs.views.results import results_context, selection_in
 from runs.views.swarms import SwarmPages, add_pages
 
@@ -61,6 +64,10 @@ def _change(request: SignedIn, run: Run) -> Change:
     return parse(Change, {"item_id": sent.get("item_id"), "fields": fields, "use": sent.get("use")})
 
 
+def _result(request: HttpRequest, run: Run) -> dict[str, Any]:
+    return provisional_context(run) if run.output is None else results_context(request, run)
+
+
 def _progress(run: Run) -> Progress:
     plan = map_plan(run)
     return item_progress(run, plan.total, plan.page_size)
@@ -73,4 +80,4 @@ urls = [
     path("runs/<slug:run_id>/corrections/", correction, name="correction"),
     *recipes.urls,
 ]
-add_pages("map", SwarmPages(MapForm, results_context, urls, _progress))
+add_pages("map", SwarmPages(MapForm, _result, urls, _progress))

@@ -3,6 +3,16 @@ import { refresh } from "./live.js";
 
 const result = document.getElementById("result");
 
+// A saved control is replaced, so the focus goes to the one that takes its place.
+async function refreshInPlace() {
+  const focused = document.activeElement;
+  const cell = focused.closest("#results td");
+  const controls = () => [...(cell?.querySelectorAll("select, textarea, button") ?? [])];
+  const place = controls().indexOf(focused);
+  await refresh();
+  if (document.activeElement === document.body) controls()[place]?.focus({ preventScroll: true });
+}
+
 async function save(form, submitter) {
   const response = await fetch(form.getAttribute("action"), {
     method: "POST",
@@ -10,7 +20,7 @@ async function save(form, submitter) {
     headers: { Accept: "application/json" },
   }).catch(() => null);
   const answer = await response?.json().catch(() => null);
-  if (answer?.saved) return refresh();
+  if (answer?.saved) return refreshInPlace();
   form.reset();
   const control = submitter ?? form.elements.value;
   // The browser's own bubble puts the reason beside the cell.
@@ -28,5 +38,6 @@ result.addEventListener("submit", (event) => {
 result.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || !event.target.matches("[data-correction] textarea")) return;
   event.preventDefault();
-  event.target.blur();
+  event.target.blur(); // This fires `change`, if there was one.
+  event.target.focus();
 });

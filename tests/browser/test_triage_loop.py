@@ -50,8 +50,9 @@ def test_from_a_raw_jira_export_to_a_corrected_spreadsheet_without_json(provider
     rows = page.locator("#results tbody tr")
     expect(rows.first).to_contain_text("Checkout is down")
     assert len(provider.requests) == 8, "the five that were tried are reused"
-    page.get_by_label("team of OPS-3").select_option("billing")
+    page.get_by_label("team of OPS-3").press("ArrowUp")
     expect(page.locator("#results")).to_contain_text("was support")
+    expect(page.get_by_label("team of OPS-3")).to_be_focused()
     page.get_by_role("button", name="Use as example").click()
     expect(page.get_by_role("button", name="Use as example")).to_have_attribute("aria-pressed", "true")
     page.locator(".bars").get_by_role("link", name="billing").click()

@@ -52,7 +52,9 @@ class AgentForm(LaunchForm):
         typed = {name.removeprefix(PREFIX): value for name, value in data.items() if name.startswith(PREFIX)}
         given = {name: value for name, value in typed.items() if value not in (None, "", [])}
         given |= {name: [] for name in self._required if typed.get(name) == []}
-        if self.chosen is None or any(name in typed and name not in given for name in self._required):
+        empty = [f"“{self[PREFIX + name].label}”" for name in self._required if name in typed and name not in given]
+        if self.chosen is None or empty:
+            self.needs = self.problem or f"Fill in {', '.join(empty)}."
             return None
         return {
             "agent": data["unsaved_agent"] or data["agent"],

@@ -16,6 +16,7 @@ OPTIONS = (*Limits.model_fields, "model", "lead_model")
 
 class ChannelForm(LaunchForm):
     kind = "channel"
+    needs = "It needs a task and a project."
 
     task = forms.CharField(
         required=False,

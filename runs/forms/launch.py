@@ -16,6 +16,7 @@ class LaunchForm(forms.Form):
     """A subclass sets `kind`, has the template `swarms/KIND/form.html`, and turns its fields into a spec."""
 
     kind: str
+    needs = "Fill in the form first."  # Why `spec` is None.
 
     cap_usd = forms.DecimalField(label="Cap in dollars", required=False, min_value=0, max_digits=15, decimal_places=9)
     # The same page submitted twice is one launch.
@@ -36,6 +37,10 @@ class LaunchForm(forms.Form):
             if fields is None
             else parse_spec({"kind": self.kind, "cap_usd": self.cleaned_data["cap_usd"], **fields})
         )
+
+    def what_is_missing(self) -> str:
+        wrong = [f"{field.label}: {' '.join(map(str, field.errors))}" for field in self if field.errors]
+        return " ".join(wrong) or self.needs
 
     def spec_fields(self) -> dict[str, Any] | None:
         raise NotImplementedError

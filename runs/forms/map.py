@@ -27,6 +27,7 @@ SAME_RECIPE = "(same)"
 
 class MapForm(LaunchForm):
     kind = "map"
+    needs = "Give it items first: upload a file, choose an earlier one, or paste some lines."
 
     upload = forms.Field(
         label="Upload a file",

@@ -32,6 +32,7 @@ class BriefRow:
 
 class ResearchForm(LaunchForm):
     kind = "research"
+    needs = "It needs a project and a question, and at least one brief if you split it yourself."
 
     project = forms.ChoiceField(required=False)
     question = forms.CharField(

@@ -15,6 +15,7 @@ DEPTHS = {"": "Estimate it from the task"} | {str(depth): f"{depth}: {size_for(d
 
 class RolesForm(LaunchForm):
     kind = "roles"
+    needs = "It needs a task, and a size or some roles if the line-up asks for them."
 
     task = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 4, "placeholder": "Should we move our queue from Redis to SQS?"})

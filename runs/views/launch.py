@@ -45,7 +45,7 @@ def launch_page(request: SignedIn) -> HttpResponse:
             if wants_launch and context["quote"].allowed:
                 return redirect(launch(request.user, spec, form.cleaned_data["launch_key"]))
         elif wants_launch:
-            context["problem"] = "Something is missing from the form."
+            context["problem"] = form.what_is_missing()
     except Refusal as refusal:
         if wants_launch and (run := launched_by_key(request.user, key)):  # Both clicks were under way at once.
             return redirect(run)

@@ -33,3 +33,20 @@ def test_run_again_offers_the_same_items_and_recipe(api, pages):
     sent = {field.name: field.value() for field in form if field.value() is not None}
     again = Run.objects.get(id=pages.post("/runs/new/", sent | {"launch": ""}).url.split("/")[2])
     assert again.spec == Run.objects.get(id=run["id"]).spec
+
+
+def test_a_launch_that_is_not_ready_says_what_it_needs(pages, provider):
+    def refusal(kind, **fields):
+        return pages.post(f"/runs/new/?kind={kind}", {"launch": "", **fields}).context["problem"]
+
+    assert refusal("agent", agent="planner") == "Fill in “Question”."
+    assert refusal("map", recipe="triage").startswith("Give it items")
+    assert refusal("roles", task="Why?", cap_usd="a lot") == "Cap in dollars: Enter a number."
+
+
+def test_a_refused_cap_is_not_given_as_the_worst_case(pages, provider):
+    def page(cap):
+        return pages.post("/runs/new/?kind=agent", {"agent": "planner", "input.question": "Why?", "cap_usd": cap}).text
+
+    assert "The cap sets the worst case" in page("0.5")
+    assert "The cap sets the worst case" not in page("0.001")

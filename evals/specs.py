@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+from django.utils.text import Truncator
 from pydantic import Field, StringConstraints
 
 from runs.engine.children import storable
@@ -41,7 +42,7 @@ class Variant(Strict):
     @property
     def title(self) -> str:
         recipe = "another recipe" if isinstance(self.recipe, dict) else self.recipe
-        prompt = self.instructions and f"“{' '.join(storable(self.instructions).split())[:40]}…”"
+        prompt = self.instructions and f"“{Truncator(' '.join(storable(self.instructions).split())).chars(41)}”"
         return (
             self.label[:100]
             or ", ".join(filter(None, [recipe, self.model, prompt, "single agent" * self.single]))[:100]

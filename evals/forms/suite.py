@@ -33,7 +33,11 @@ class SuiteForm(forms.Form):
     )
 
     top = forms.IntegerField(
-        label="N", initial=10, min_value=1, max_value=10_000, help_text="The top places, or first files, to compare."
+        label="Top N",
+        initial=10,
+        min_value=1,
+        max_value=10_000,
+        help_text="The top places, or first files, to compare.",
     )
     repeats = forms.IntegerField(
         initial=1, min_value=1, max_value=MAX_REPEATS, help_text="Three or more show the items that always fail."

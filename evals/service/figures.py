@@ -48,7 +48,8 @@ def _quality(now: Metrics, before: Metrics, changes: dict[str, Change]) -> Itera
         title = f"Accuracy: {name}"
         yield _share(title, share, before.accuracy.get(name), spans[f"accuracy.{name}"], detail=detail)
     for first, share in now.right_file_at.items():
-        yield _share(f"Right file in the first {first}", share, before.right_file_at.get(first))
+        where = "first" if int(first) == 1 else f"in the first {first}"
+        yield _share(f"Right file {where}", share, before.right_file_at.get(first))
     if now.citations_passed is not None:
         yield _share("Citations that passed", now.citations_passed, before.citations_passed, spans["citations_passed"])
     if now.dropped_rate is not None and now.missing_rate is not None:

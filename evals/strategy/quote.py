@@ -110,7 +110,7 @@ def _finished(user: User, suite: Suite, earlier_id: str) -> tuple[Entry, str | N
     if run is None:
         earlier = _scored(user, suite, earlier_id)
         setup = Setup.model_validate(earlier.setup)
-        return Entry(variant=f"Again: {earlier}"[:100], setup=setup, earlier_evaluation=earlier.id), earlier.run_id
+        return Entry(variant=f"Rescored: {earlier}"[:100], setup=setup, earlier_evaluation=earlier.id), earlier.run_id
     if suite.kind != "map" or run.status != Status.DONE:
         raise BadInput("Only a map run that is done can be scored, and only in a suite of maps.")
     setup = subject_of("map").setup(run.spec)

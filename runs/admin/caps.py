@@ -85,10 +85,21 @@ class CapsAdmin(Fixed):
         return render_to_string("admin/recent_cap_changes.html", {"changes": changes})
 
 
+class ByCap(admin.SimpleListFilter):
+    title = parameter_name = "cap"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        changed = CapChange.objects.order_by("cap").values_list("cap", flat=True).distinct()
+        return [(cap, CapChange(cap=cap).cap_name) for cap in changed]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.filter(cap=self.value()) if self.value() else queryset
+
+
 @admin.register(CapChange)
 class CapChangeAdmin(Fixed):
     list_display = ["changed_at", "user", "cap_name", "old_value", "new_value", "reason"]
-    list_filter = ["cap"]
+    list_filter = [ByCap]
     list_select_related = ["user"]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -42,6 +42,9 @@ class RecipeAdmin(admin.ModelAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("new_recipe")
 
+    def formfield_for_foreignkey(self, *args: Any, **kwargs: Any) -> Any:
+        return super().formfield_for_foreignkey(*args, **kwargs, empty_label="Nobody: only admins change it")
+
     def what_it_does(self, recipe: SavedRecipe) -> str:
         return format_html(
             '<div class="stack"><p>{}</p><p><a class="button" href="{}">Edit in the recipe form</a></p></div>',

@@ -22,7 +22,7 @@ class Dataset(models.Model):
         ordering = ["-created_at"]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.count:,} items)"
+        return f"{self.name} ({self.count:,} item{'s' * (self.count != 1)})"
 
 
 class Item(models.Model):

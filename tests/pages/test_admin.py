@@ -22,6 +22,7 @@ def test_a_change_of_cap_records_who_when_and_the_old_value(api, pages, admin):
     change = CapChange.objects.get()
     assert (change.user, change.cap, change.old_value, change.new_value) == (admin, "day_usd", "25", "10")
     assert change.changed_at
+    assert ">Day cap ($)</a>" in pages.get("/admin/runs/capchange/?cap=day_usd").text
 
 
 def test_a_recipe_is_checked_when_saved(pages):

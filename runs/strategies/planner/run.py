@@ -14,7 +14,7 @@ from runs.strategies.planner.plan import Assignment, Team
 from runs.strategies.planner.task_tool import Delegation
 
 CUT_SHORT = {
-    "money": "It answered early, because the money ran short.",
+    "money": "It answered early, because the money left might not have covered both another turn and the answer.",
     "context": "It answered with its context full.",
 }
 

@@ -89,7 +89,11 @@ async def _run_several(ctx: Context, plan: RolesPlan, budget: int) -> Outcome:
 
 def _ending(output: dict[str, Any] | None, outcomes: list[tuple[str, str, str]]) -> Outcome:
     """`outcomes` has each child's name, outcome and reason."""
-    reason = " ".join(f"{name}: {why or outcome}" for name, outcome, why in outcomes if outcome != Status.DONE)[:2000]
+    stopped: dict[str, list[str]] = {}
+    for name, outcome, why in outcomes:
+        if outcome != Status.DONE:
+            stopped.setdefault(why or outcome, []).append(name)
+    reason = " ".join(f"{', '.join(names)}: {why}" for why, names in stopped.items())[:2000]
     if output:
         return Outcome(output, reason=reason, partial=bool(reason))
     out_of_money = any(outcome == Status.EXHAUSTED for _, outcome, _ in outcomes)

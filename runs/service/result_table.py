@@ -16,11 +16,14 @@ from runs.sources.datasets import as_text, find_column
 from runs.sources.notations import Sizes
 from runs.strategies.map_reduce.orderings import (
     AS_WRITTEN,
+    COST,
     ITEM_ID,
     STATUS,
     VALUE_LENGTH,
     Groups,
     ascending,
+    by_cost,
+    cost_key,
     fixed_sizes,
     group_names,
     grouped,
@@ -31,7 +34,7 @@ from runs.strategies.map_reduce.plan import MapPlan
 
 ItemStatus = Literal["done", "dropped", "missing"]
 ROWS_AT_ONCE = 1000
-TEXT, COST = " text", " cost"
+TEXT = " text"
 BUILT_IN = {"item_id": ITEM_ID, "item_text": TEXT, "cost_usd": COST}
 
 
@@ -176,20 +179,19 @@ class ResultTable(Sequence[ResultRow]):
         return groups
 
     def _other_groups(self, column: str) -> Groups:
-        """Every item is read the first time, and the grouping kept. A cost can still change, so it is not kept."""
-        key = f" {self.run.resumes} {column}"
+        """Every item is read the first time, and the grouping kept."""
+        key = cost_key(self.run) if column == COST else f" {self.run.resumes} {column}"
         if (groups := load_groups(self.run.id, key)) is None:
-            groups = grouped(self._read_all(column), fixed_sizes(self.plan, column))
-            if column != COST and not self.run.is_active:
+            groups = by_cost(self.run) if column == COST else self._by_item_column(column)
+            if not self.run.is_active:
                 ordering = Ordering(run=self.run, column=key, **groups._asdict())
                 Ordering.objects.bulk_create([ordering], ignore_conflicts=True)
         return groups
 
-    def _read_all(self, column: str) -> Iterator[tuple[int, Any]]:
-        if column == COST:
-            return self.run.results.values_list("rank", "child__cost").iterator()
+    def _by_item_column(self, column: str) -> Groups:
         items = self.run.results.values_list("rank", "item__fields").iterator()
-        return ((rank, self.plan.bare_text(item) if column == TEXT else item.get(column)) for rank, item in items)
+        values = ((rank, self.plan.bare_text(item) if column == TEXT else item.get(column)) for rank, item in items)
+        return grouped(values, fixed_sizes(self.plan, column))
 
     @cached_property
     def _corrected_rows(self) -> list[tuple[int, dict[str, Any] | None, dict[str, Any]]]:

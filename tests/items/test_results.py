@@ -5,12 +5,14 @@ import random
 import zipfile
 
 import pytest
+from django.db.models import F, Q
 
 from runs import hooks
-from runs.models import Dataset, SavedRecipe
+from runs.models import Dataset, Run, SavedRecipe
 from runs.service.result_table import ResultTable
 from runs.sources.item_files import own_exports
 from runs.sources.item_files import rows as file_rows
+from runs.strategies.map_reduce import orderings
 from swarmweb.accounts.models import ApiToken
 from tests.support.api import Api
 from tests.support.exports import csv_text
@@ -64,6 +66,19 @@ def test_rows_are_sorted_filtered_and_searched_with_corrections(api, worker, pag
     assert ids(api, run, corrected=True) == "f"
     assert "No rule matched" in pages.get(f"/runs/{run['id']}/?rows=dropped").text
     assert "not by “nope”" in pages.get(f"/runs/{run['id']}/?sort=nope").text
+
+
+def test_sorting_by_cost_reads_no_row_until_a_late_call_changes_a_cost(api, provider, worker, monkeypatch):
+    monkeypatch.setattr(orderings, "QUICK_TO_READ", 1)
+    run = api.run(
+        map_spec(api, "id,text\na,A ticket of some length\nb,Bug\nc,A much longer ticket than all the rest\n")
+    )
+    with monkeypatch.context() as patch:
+        patch.delattr("runs.service.result_table.by_cost")
+        assert (ids(api, run, sort="cost_usd"), ids(api, run, sort="-cost_usd")) == ("bac", "cab")
+
+    Run.objects.filter(Q(id=run["id"]) | Q(item_id="b")).update(cost=F("cost") + 10**9)
+    assert ids(api, run, sort="cost_usd") == "acb"
 
 
 def test_the_table_sorts_by_any_column_and_searches_in_any_alphabet(api, provider, worker, pages):
@@ -172,7 +187,7 @@ def test_sorting_by_another_column_reads_the_items_once(api, worker, monkeypatch
     run = api.run(map_spec(api, "id,text,age\na,x,10\nb,y,9\n", RULES_RECIPE))
     for sort, expected in (("age", ["b", "a"]), ("-age", ["a", "b"])):
         assert [row["item_id"] for row in api.get(f"/runs/{run['id']}/results", sort=sort)["items"]] == expected
-        monkeypatch.setattr(ResultTable, "_read_all", None)
+        monkeypatch.setattr(ResultTable, "_by_item_column", None)
 
 
 def test_numbered_items_keep_their_ids_through_an_export(api, worker):

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from runs.models import Ordering
+from runs.models import Ordering, Run
 from runs.sources.datasets import as_text
 from runs.sources.notations import Sizes, read_sizes
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, Columns, sort_key, value_of
 
 # With a space before them, as no column has one.
-ITEM_ID, STATUS = " id", " status"
+ITEM_ID, STATUS, COST = " id", " status", " cost"
 VALUE_LENGTH = 100
+QUICK_TO_READ = 10_000  # Up to so many rows, the table can group the costs when it is first asked to.
 AS_WRITTEN = Sizes({})
 
 
@@ -68,6 +69,18 @@ def orderings(map_id: str, plan: MapPlan, items: Mapping[str, Columns], ranked: 
     for name in table_columns(plan):
         values = ((rank, value_of(row, items, name)) for rank, row in enumerate(ranked, 1) if row.status == "done")
         yield ordering(name, values, fixed_sizes(plan, name))
+    if len(ranked) > QUICK_TO_READ:
+        run = Run.objects.only("resumes", "cost").get(id=map_id)
+        yield Ordering(run_id=map_id, column=cost_key(run), **by_cost(run)._asdict())
+
+
+def cost_key(run: Run) -> str:
+    """A call that was out when its job stopped still adds to an item's cost. The map's total then changes too."""
+    return f" {run.resumes} {COST} {run.cost}"
+
+
+def by_cost(run: Run) -> Groups:
+    return grouped(run.results.values_list("rank", "child__cost").iterator())
 
 
 def load_groups(map_id: str, column: str) -> Groups | None:

@@ -88,6 +88,8 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
         runs = {item: attempt.trials[0].children[reference.index[item]] for item in judgement.suspects}
         if suspects := {item: run_id for item, run_id in runs.items() if run_id and asked_a_model(run_id)}:
             raise InDoubt(suspects)
+    if not judgement.reasons and (stopped := next((run for run in rechecks if run.status != Status.DONE), None)):
+        raise CannotEvaluate(f"{stopped.item_id} failed every repeat, and its recheck did not end. {stopped.reason}")
     diagnosis = diagnose(reference, card, before, top)
     if taught:
         judgement.notes.append(f"{len(taught):,} of the items are among the recipe's examples, and were left out.")

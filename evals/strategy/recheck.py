@@ -10,6 +10,7 @@ from runs.engine.children import Child
 from runs.engine.context import Context
 from runs.engine.outcomes import Outcome
 from runs.engine.programs import program
+from runs.models import Status
 
 AT_ONCE = 5
 
@@ -29,6 +30,8 @@ async def run_recheck(ctx: Context) -> Outcome:
     again = await ctx.read(lambda: rechecks.copy_of(ctx.run.spec["again"]))
     for tries in range(1, RECHECK_TRIES + 1):
         [child] = await ctx.wait(await ctx.spawn([replace(again, key=f"try {tries}")]))
+        if child.status == Status.EXHAUSTED:
+            return Outcome(None, child.status, child.reason)
         mark = await ctx.step(f"mark {tries}", partial(rechecks.mark, plan, child.id), kind="score")
         if mark != "wrong":
             break

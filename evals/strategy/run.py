@@ -40,7 +40,7 @@ async def run_evaluation(ctx: Context) -> Outcome:
     output = {"suite": plan.suite, "evaluations": verdicts}
     if errors := [verdict["summary"] for verdict in verdicts if verdict["verdict"] == "error"]:
         some_scored = Status.DONE if len(errors) < len(verdicts) else Status.FAILED
-        return Outcome(output, Status.EXHAUSTED if _exhausted(passes) else some_scored, errors[0], partial=True)
+        return Outcome(output, Status.EXHAUSTED if _exhausted(ctx.children) else some_scored, errors[0], partial=True)
     return Outcome(output)
 
 

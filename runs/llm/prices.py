@@ -1,5 +1,6 @@
 """What a model costs. Rates are nano-dollars per million tokens."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -43,8 +44,8 @@ class Rates(BaseModel, frozen=True):
     cache_write: int
     cache_write_1h: int
 
-    def scaled(self, times: int, over: int) -> "Rates":
-        return Rates(above=self.above, **{name: -(-getattr(self, name) * times // over) for name in TOKEN_CLASSES})
+    def scaled(self, scale: Callable[[int], int]) -> "Rates":
+        return Rates(above=self.above, **{name: scale(getattr(self, name)) for name in TOKEN_CLASSES})
 
 
 class Model(BaseModel, frozen=True):
@@ -59,7 +60,7 @@ class Model(BaseModel, frozen=True):
 
     def in_batches(self) -> "Model":
         """The same model at half price. The engine sends its calls through the provider's batches."""
-        halved = tuple(tier.scaled(1, 2) for tier in self.tiers)
+        halved = tuple(tier.scaled(lambda rate: -(-rate // 2)) for tier in self.tiers)
         return self.model_copy(update={"tiers": halved, "batched": True})
 
     def rates(self, prompt_tokens: int) -> Rates:
@@ -67,7 +68,7 @@ class Model(BaseModel, frozen=True):
 
     def charged(self, usage: Usage) -> Rates:
         rates = self.rates(usage.prompt)
-        return rates.scaled(11, 10) if usage.us_only else rates
+        return rates.scaled(_in_the_us) if usage.us_only else rates
 
     def cost(self, usage: Usage) -> int:
         rates = self.charged(usage)
@@ -78,11 +79,17 @@ class Model(BaseModel, frozen=True):
         """The dearest that a call within these bounds can be. No request asks for the one-hour cache."""
         return max(
             _per_million(
-                input_tokens * max(tier.input, tier.cache_write, tier.cache_read) + output_tokens * tier.output
+                input_tokens * _in_the_us(max(tier.input, tier.cache_write, tier.cache_read))
+                + output_tokens * _in_the_us(tier.output)
             )
             for tier in self.tiers
             if tier.above <= input_tokens
         )
+
+
+def _in_the_us(rate: int) -> int:
+    """Only the reply tells where it was made, so every hold allows for this."""
+    return -(-rate * 11 // 10)
 
 
 def _per_million(amount: int) -> int:

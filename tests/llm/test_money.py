@@ -35,7 +35,7 @@ def test_costs_agree_with_genai_prices(model, fresh, output, read, written):
     assert Decimal(published(model).cost(Usage(fresh, output, read, written))) == price * 10**9
 
 
-@given(models, counts, counts, counts, counts, counts)
-def test_no_usage_within_the_bounds_costs_more_than_the_hold(model, fresh, output, read, written, slack):
-    usage = Usage(fresh, output, read, written)
+@given(models, counts, counts, counts, counts, counts, st.booleans())
+def test_no_usage_within_the_bounds_costs_more_than_the_hold(model, fresh, output, read, written, slack, us_only):
+    usage = Usage(fresh, output, read, written, us_only=us_only)
     assert published(model).cost(usage) <= published(model).most(usage.prompt + slack, output)

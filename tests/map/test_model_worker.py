@@ -35,8 +35,8 @@ def test_the_ledger_equals_the_bill_with_cache_tokens(api, provider, worker):
 
 
 def test_the_ledger_equals_the_bill_of_a_workspace_that_keeps_inference_in_the_us(api, provider, worker):
-    provider.script = lambda request: Say(rate_by_number(request), usage={"inference_geo": "us"})
-    run = api.run(map_spec(api, 3))
+    provider.script = lambda request: Say(rate_by_number(request), output_tokens=4000, usage={"inference_geo": "us"})
+    run = api.run(map_spec(api, 3, MODEL_RECIPE | {"max_tokens": 4001}))
 
     assert (run["status"], nanos(run["cost_usd"])) == ("done", provider.bill)
     assert "savings" not in run["output"]

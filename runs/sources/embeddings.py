@@ -2,10 +2,9 @@
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from runs.refusal import Refusal
@@ -19,13 +18,11 @@ WEIGHTS = "onnx/model_quantized.onnx"
 DIMENSIONS = 384
 MAX_TOKENS = 256
 MAX_CHARACTERS = 8 * MAX_TOKENS
-BATCH_TOKENS = 192
-WORTH_BATCHING = 500
 _loading = threading.Lock()
 
 
 def embed(texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> "np.ndarray":
-    """One row of unit length for each text."""
+    """One row of unit length for each text. A row never depends on the other texts."""
     import numpy as np
     from tokenizers import Truncation
 
@@ -34,26 +31,15 @@ def embed(texts: Sequence[str], max_tokens: int = MAX_TOKENS) -> "np.ndarray":
     encoded = [tokenizer.encode(text[:MAX_CHARACTERS], truncation=truncation).ids for text in texts]
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
 
-    def fill(rows: list[int]) -> None:
-        ids = np.array([encoded[row] for row in rows], np.int64)
+    # One text at a time: the model quantizes over a whole batch, so a batch would change each text's vector.
+    def fill(row: int) -> None:
+        ids = np.array([encoded[row]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vectors[rows] = session.run(None, inputs)[0].mean(axis=1)
+        vectors[row] = session.run(None, inputs)[0][0].mean(axis=0)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        list(threads.map(fill, _batches(encoded)))
+        list(threads.map(fill, range(len(texts))))
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-def _batches(encoded: list[list[int]]) -> Iterator[list[int]]:
-    """Texts of one length, so that nothing is padded; the longest first, so that the threads finish together.
-
-    The model rounds to 8 bits over a whole batch, so a text's vector depends a little on its company. That is worth
-    the time saved only when there are many.
-    """
-    rows = sorted(range(len(encoded)), key=lambda row: (-len(encoded[row]), encoded[row]))
-    for length, group in groupby(rows, key=lambda row: len(encoded[row])):
-        alike, size = list(group), max(BATCH_TOKENS // length, 1) if len(encoded) >= WORTH_BATCHING else 1
-        yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
 def is_downloaded() -> bool:
@@ -75,7 +61,7 @@ def _model() -> tuple[Any, Any]:
     tokenizer = Tokenizer.from_file(_model_file(TOKENIZER))
     tokenizer.padding = None
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # A batch for each core is faster than all cores on one small batch.
+    options.intra_op_num_threads = 1  # A text for each core is faster than all cores on one short text.
     return tokenizer.compile(), onnxruntime.InferenceSession(_model_file(WEIGHTS), options)
 
 

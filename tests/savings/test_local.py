@@ -59,11 +59,9 @@ def test_a_recipe_file_names_examples_that_teach_a_yes_no_field(api, admin, work
     assert [row["fields"]["paid"] for row in results] == [True] * 3 + [False] * 3
 
 
-def test_a_batch_gives_each_text_nearly_its_own_vector(monkeypatch):
-    texts = [text for of_team in TEAMS.values() for text in of_team] + ["Refund me", "Lost parcel"]
-    alone = embeddings.embed(texts)
-    monkeypatch.setattr(embeddings, "WORTH_BATCHING", 1)
-    assert (alone * embeddings.embed(texts)).sum(axis=1).min() > 0.98
+def test_a_vector_does_not_depend_on_the_other_texts():
+    texts = ["Refund me", "Lost parcel", *(f"Ticket {number}" for number in range(600))]
+    assert (embeddings.embed(texts)[:2] == [embeddings.embed([text])[0] for text in texts[:2]]).all()
 
 
 def test_the_end_of_a_long_text_counts(transactional_db):

@@ -115,7 +115,7 @@ class MessagesServer:
         if latency := self.latency if say.latency is None else say.latency:
             await asyncio.sleep(latency)
         self._cache.store(prefixes)
-        if isinstance(answer, Cut):
+        if isinstance(answer, Cut) and http.transport:  # The client may be dead already.
             http.transport.abort()
         body = b"<html>Oops" if isinstance(answer, Garbage) else orjson.dumps(reply)
         return web.Response(body=body, content_type="application/json", headers=say.headers)

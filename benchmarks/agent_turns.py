@@ -6,19 +6,16 @@ The scripted server answers at once, but it checks and counts each request's who
 import sqlite3
 import statistics
 import tempfile
-import time
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, time_run
 from tests.messages_server import MessagesServer, Say
-from tests.support.api import ACTIVE, Api
+from tests.support.api import Api
 from tests.support.installation import Installation
 
-POLL_SECONDS = 0.1
 SKILL = {"name": "notes", "description": "A page of notes.", "instructions": "A line of notes to read.\n" * 40}
 STORED = "SELECT SUM(COALESCE(LENGTH(request), 0) + COALESCE(LENGTH(reply), 0)) FROM runs_span WHERE run_id = ?"
 
@@ -27,13 +24,9 @@ def run_agent(api: Api, provider: MessagesServer, turns: int) -> tuple[str, floa
     """The run's id, and the seconds from its launch to its end."""
     provider.script = lambda sent: Say(tools=[("load_skill", {"name": "notes"})]) if sent.turn < turns else "Done."
     agent = {"system_prompt": "Work.", "skills": [SKILL], "max_turns": turns}
-    run = api.post("/runs", {"kind": "agent", "agent": agent, "input": {"prompt": "Go."}})
-    while run["status"] in ACTIVE:
-        time.sleep(POLL_SECONDS)
-        run = api.get(f"/runs/{run['id']}")
+    seconds, run = time_run(api, {"kind": "agent", "agent": agent, "input": {"prompt": "Go."}}, poll=0.02)
     assert run["output"] == {"answer": "Done."}, run
-    began, ended = (datetime.fromisoformat(run[name]) for name in ("created_at", "finished_at"))
-    return run["id"], (ended - began).total_seconds()
+    return run["id"], seconds
 
 
 def rows(options: Namespace) -> Iterator[Row]:

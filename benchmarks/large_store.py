@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 from argparse import Namespace
-from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -26,9 +25,10 @@ from benchmarks.harness import (
     time_run,
     timed,
 )
+from tests.support.api import Api
 
 ITEMS, SPANS, JOBS = 100_000, 1_000_000, 10_000
-REQUESTS, BUSY_REQUESTS = 20, 5
+REQUESTS, BUSY_REQUESTS = 21, 11
 LIVE_PAGES = 20
 LIVE_DELAY, LIVE_RESTS, LONGEST_DELAY = 0.6, 7, 5  # As static/js/live.js polls.
 
@@ -49,28 +49,29 @@ def rows(options: Namespace) -> Iterator[Row]:
         yield Row("100,000 items", target, measured, whole <= 12 * tenth and memory < 400)
 
         for name in ("csv", "xlsx", "jsonl"):
-            handling[f"export as {name}"] = timed(api.http.get, f"/runs/{run['id']}/export?format={name}")
+            handling[f"export as {name}"] = timed(_get, api.http, f"/runs/{run['id']}/export?format={name}")
+        memory = peak_megabytes(swarmweb.web_pid)
         measured = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in handling.items())
-        measured += f"; server at most {peak_megabytes(swarmweb.web_pid)} MB"
-        yield Row("Import, quote and export of 100,000 items", "Each under 15 s", measured, max(handling.values()) < 15)
+        met = max(handling.values()) < 15 and memory < 400
+        work = "Import, quote and export of 100,000 items"
+        yield Row(work, "Each under 15 s, in bounded memory", f"{measured}; server at most {memory} MB", met)
 
         start_django(swarmweb.installation.home)
+        few_queries = [_queries(api, url) for url in _urls(api, small, spec["dataset"])]
         history.fill(SPANS - ITEMS - ITEMS // 10, JOBS)
-        yield from _lists(swarmweb, spec, run, small)
+        yield from _lists(swarmweb, spec, run, few_queries)
 
 
-def _lists(swarmweb: Served, spec: dict[str, Any], run: dict[str, Any], small: dict[str, Any]) -> Iterator[Row]:
-    api = swarmweb.api
-    browser = httpx2.Client(
-        base_url=swarmweb.installation.url, headers=api.http.headers, follow_redirects=True, trust_env=False, timeout=60
-    )
-    browser.get(swarmweb.installation.link)
-    urls, small_urls = (_urls(r, spec["dataset"], api.get(f"/runs/{r['id']}/spans", limit=1)) for r in (run, small))
+def _lists(swarmweb: Served, spec: dict[str, Any], run: dict[str, Any], few_queries: list[int]) -> Iterator[Row]:
+    api, urls = swarmweb.api, _urls(swarmweb.api, run, spec["dataset"])
+    admin, member = _browser(swarmweb, "admin"), _browser(swarmweb, "user3")
+    # A member's lists leave out what is restricted.
+    visits = [(admin, url) for url in urls] + [(member, url) for url in urls if "/admin/" not in url]
 
-    slowest, seconds, largest = _browse(browser, urls, REQUESTS)
-    growing = [url for url, other in zip(urls, small_urls, strict=True) if _queries(api, url) > _queries(api, other)]
+    slowest, seconds, largest = _browse(visits, REQUESTS)
+    growing = [url for url, few in zip(urls, few_queries, strict=True) if _queries(api, url) > few]
     measured = f"{len(urls)} addresses; slowest p95 {1000 * seconds:.0f} ms (`{slowest.replace(run['id'], 'ID')}`); "
-    measured += f"largest {largest / 1000:.0f} KB; {len(growing)} make more queries than at a tenth of the size"
+    measured += f"largest {largest / 1000:.0f} KB; more queries than in a small store: {', '.join(growing) or 'none'}"
     work = "Pages and API lists, filtered and deep too, over 1,000,000 spans"
     met = seconds < 0.2 and largest < 300_000 and not growing
     yield Row(work, "p95 under 200 ms, constant queries, under 300 KB", measured, met)
@@ -78,18 +79,36 @@ def _lists(swarmweb: Served, spec: dict[str, Any], run: dict[str, Any], small: d
     busy, stop = api.post("/runs", spec), threading.Event()
     with ThreadPoolExecutor(LIVE_PAGES) as tabs:
         for number in range(LIVE_PAGES):
-            tabs.submit(_keep_open, browser, f"/runs/{busy['id']}/", stop, number / LIVE_PAGES)
+            tabs.submit(_keep_open, admin, f"/runs/{busy['id']}/", stop, number / LIVE_PAGES)
         try:
             time.sleep(5)
-            times = [timed(browser.get, url) for _ in range(BUSY_REQUESTS) for url in urls]
+            slowest, seconds, _ = _browse([(admin, url) for url in [*urls, f"/runs/{busy['id']}/"]], BUSY_REQUESTS)
         finally:
             stop.set()
     assert api.get(f"/runs/{busy['id']}")["finished_at"] is None
     work = "The same, while 100,000 items run at zero latency with 20 live pages open"
-    yield Row(work, "p95 under 500 ms", f"{1000 * p95(times):.0f} ms over all addresses", p95(times) < 0.5)
+    measured = f"slowest p95 {1000 * seconds:.0f} ms (`{slowest.replace(run['id'], 'ID')}`)"
+    yield Row(work, "p95 under 500 ms", measured, seconds < 0.5)
 
 
-def _urls(run: dict[str, Any], dataset: str, spans: dict[str, Any]) -> list[str]:
+def _browser(swarmweb: Served, username: str) -> httpx2.Client:
+    from django.contrib.auth.models import User
+
+    from swarmweb.accounts.models import ApiToken
+
+    installation = swarmweb.installation
+    headers = {"Authorization": f"Bearer {ApiToken.issue(User.objects.get(username=username))}"}
+    browser = httpx2.Client(base_url=installation.url, headers=headers, trust_env=False, timeout=60)
+    browser.get(installation.run("link", "--url", installation.url, "--user", username).stdout.split()[-1])
+    return browser
+
+
+def _get(client: httpx2.Client, url: str) -> httpx2.Response:
+    return client.get(url).raise_for_status()
+
+
+def _urls(client: Api, run: dict[str, Any], dataset: str) -> list[str]:
+    spans = client.get(f"/runs/{run['id']}/spans", limit=1)
     items, page, api = run["output"]["total"], f"/runs/{run['id']}/", f"/api/runs/{run['id']}"
     deep, last_page = f"offset={items - 100}", f"page={items // 20 - 1}"
     return [
@@ -98,6 +117,7 @@ def _urls(run: dict[str, Any], dataset: str, spans: dict[str, Any]) -> list[str]
         *("/costs/runs/?since=2000-01-01&page=150", "/evals/", "/projects/", "/patterns/", "/recipes/"),
         *(page, f"{page}?{last_page}", f"{page}?sort=-category&where=urgent=false&{last_page}", f"{page}?q=card"),
         *(f"{page}?span={spans['items'][0]['id']}", f"{page}?open={run['id']}:{items // 20 - 30}"),
+        *(f"{page}?sort=-cost_usd", f"{page}?sort=item_text", "/admin/auth/user/", "/admin/runs/capchange/"),
         *(f"/runs/{run['id']}-400/", f"/runs/{run['id']}-400-7/"),
         *("/api/runs", "/api/runs?offset=9000&status=done", "/api/costs", f"/api/datasets/{dataset}/items?{deep}"),
         *(api, f"{api}/children?offset={items // 20 - 100}", f"{api}/spans", f"{api}/spans?{deep}"),
@@ -105,20 +125,19 @@ def _urls(run: dict[str, Any], dataset: str, spans: dict[str, Any]) -> list[str]
     ]
 
 
-def _browse(browser: httpx2.Client, urls: list[str], requests: int) -> tuple[str, float, int]:
+def _browse(visits: list[tuple[httpx2.Client, str]], requests: int) -> tuple[str, float, int]:
     """The address with the worst p95, that p95, and the largest page. Each address is also reported on stderr."""
-    times, largest = defaultdict(list), 0
-    for url in urls:
-        for _ in range(requests + 1):
-            response = browser.get(url).raise_for_status()
-            times[url].append(response.elapsed.total_seconds())
-        largest = max(largest, 0 if url.startswith("/api/") else len(response.content))
-        print(f"{1000 * p95(times[url]):5.0f} ms, first {1000 * times[url][0]:5.0f} ms  {url}", file=sys.stderr)
-    slowest = max(urls, key=lambda url: p95(times[url]))
-    return slowest, p95(times[slowest]), largest
+    slowest, largest = (0.0, ""), 0
+    for browser, url in visits:
+        responses = [_get(browser, url) for _ in range(requests)]
+        times = [response.elapsed.total_seconds() for response in responses]
+        slowest = max(slowest, (p95(times), url))
+        largest = max(largest, 0 if url.startswith("/api/") else len(responses[0].content))
+        print(f"{1000 * p95(times):5.0f} ms, first {1000 * times[0]:5.0f} ms  {url}", file=sys.stderr)
+    return slowest[1], slowest[0], largest
 
 
-def _queries(api: Any, url: str) -> int:
+def _queries(api: Api, url: str) -> int:
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
@@ -135,4 +154,4 @@ def _queries(api: Any, url: str) -> int:
 
 def _keep_open(browser: httpx2.Client, url: str, stop: threading.Event, delay: float) -> None:
     while not stop.wait(delay):
-        delay = min(max(LIVE_DELAY, LIVE_RESTS * timed(browser.get, url)), LONGEST_DELAY)
+        delay = min(max(LIVE_DELAY, LIVE_RESTS * timed(_get, browser, url)), LONGEST_DELAY)

@@ -7,7 +7,7 @@ from runs.models import Dataset, Run, Status
 from runs.strategies.map_reduce.plan import MapPlan
 from runs.strategies.map_reduce.reduce import Answer, Columns, rank, summarise
 
-MOST_ITEMS = 500
+MOST_ITEMS = 200
 MOST_BYTES = 2_000_000
 
 

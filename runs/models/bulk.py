@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 import orjson
+from django.db import connection
 from django.db.backends.utils import CursorWrapper
-from django.db.models import Model
+from django.db.models import Aggregate, Model, QuerySet, TextField
 
 Row = dict[str, Any]
 MAX_VALUES = 20_000
@@ -36,6 +37,13 @@ def update_rows(cursor: CursorWrapper, model: type[Model], keys: Sequence[str], 
             f"WITH new ({_names(alike[0])}) AS ({values}) UPDATE {table} SET {changes} FROM new WHERE {match}",
             parameters,
         )
+
+
+def numbers_in(rows: QuerySet[Any], column: str) -> list[int]:
+    """A whole column as one value. SQLite's driver gives up Python's lock at every row, and waits to get it back."""
+    gather = "json_group_array(%(expressions)s)" if connection.vendor == "sqlite" else "json_agg(%(expressions)s)::text"
+    numbers = rows.aggregate(all=Aggregate(column, template=gather, output_field=TextField()))["all"]
+    return orjson.loads(numbers or "[]")
 
 
 def _by_columns(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -1,7 +1,7 @@
 """A map's results, sorted, filtered and corrected, for the page, the API and exports."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from runs.models import Correction, Dataset, Item, Ordering, Result, Run
+from runs.models.bulk import numbers_in
 from runs.models.fields import to_json
 from runs.refusal import BadInput
 from runs.sources.datasets import as_text, find_column
@@ -97,7 +98,8 @@ class ResultTable(Sequence[ResultRow]):
         order = self._order()
         if not (filters := list(self._filters())):
             return order
-        return list(filter(set(filters[0]).intersection(*filters[1:]).__contains__, order))
+        chosen = set(filters[0]).intersection(*filters[1:])
+        return list(filter(chosen.__contains__, order)) if self.selection.sort else sorted(chosen)
 
     @cached_property
     def corrections(self) -> dict[int, Correction]:
@@ -119,8 +121,11 @@ class ResultTable(Sequence[ResultRow]):
         name, downwards = self.selection.sort.removeprefix("-"), self.selection.sort.startswith("-")
         if name == "" or (name == "rank" and name not in self.columns):
             return every[::-1] if downwards else every
-        values, groups = self._grouped(self._column(name))
-        groups = groups[: len(groups) - (values[-1:] == [""])]
+        if (column := self._column(name)) == TEXT:
+            # Kept without the texts, which would take longer to read than all the rest of the page.
+            groups = self._kept(f" {self.run.resumes} by{TEXT}", lambda: _unnamed(self._by_item_column(TEXT))).ranks
+        else:
+            groups = _unnamed(self._grouped(column)).ranks
         # Rows with no value come last in either direction.
         valued = chain.from_iterable(map(_members, reversed(groups) if downwards else groups))
         return list(dict.fromkeys(chain(valued, every)))
@@ -148,7 +153,7 @@ class ResultTable(Sequence[ResultRow]):
             results = results.filter(item__in=items.values("id"))
             # Items are stored as JSON, so a match may be a column's name. Only then must the values be read.
             if not any(needle in name.casefold() for name in self.item_columns):
-                return list(results.values_list("rank", flat=True))
+                return numbers_in(results, "rank")
         return [
             rank
             for rank, fields in results.values_list("rank", "item__fields").iterator()
@@ -179,10 +184,14 @@ class ResultTable(Sequence[ResultRow]):
         return groups
 
     def _other_groups(self, column: str) -> Groups:
+        if column == COST:
+            return self._kept(cost_key(self.run), lambda: by_cost(self.run))
+        return self._kept(f" {self.run.resumes} {column}", lambda: self._by_item_column(column))
+
+    def _kept(self, key: str, group: Callable[[], Groups]) -> Groups:
         """Every item is read the first time, and the grouping kept."""
-        key = cost_key(self.run) if column == COST else f" {self.run.resumes} {column}"
         if (groups := load_groups(self.run.id, key)) is None:
-            groups = by_cost(self.run) if column == COST else self._by_item_column(column)
+            groups = group()
             if not self.run.is_active:
                 ordering = Ordering(run=self.run, column=key, **groups._asdict())
                 Ordering.objects.bulk_create([ordering], ignore_conflicts=True)
@@ -210,6 +219,11 @@ class ResultTable(Sequence[ResultRow]):
             changes = (correction.fields, correction.use) if correction else ({}, "")
             rows[stored[0]] = ResultRow(*stored, *changes)
         return [rows[rank] for rank in ranks]
+
+
+def _unnamed(groups: Groups) -> Groups:
+    """The groups that have a value, in order."""
+    return Groups([], groups.ranks[: len(groups.ranks) - (groups.values[-1:] == [""])])
 
 
 def _move(groups: Groups, sizes: Sizes, rank: int, old: list[Any] | None, new: Any) -> None:

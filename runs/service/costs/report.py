@@ -1,6 +1,5 @@
 """The figures of /costs/."""
 
-from collections import Counter
 from datetime import date
 
 from django.contrib.auth.models import User
@@ -84,7 +83,7 @@ def cost_report(viewer: User, selection: Selection) -> Report:
         calls=total["calls"],
         tokens=total["tokens"],
         days=[DaySpend(day=day, cost_usd=cost) for day, cost, *_ in sorted(days)],
-        by=_breakdowns(spend),
+        by={dimension: _breakdown(spend, dimension) for dimension in DIMENSIONS},
         against_quote=[
             AgainstQuote(swarm=kind, jobs=jobs, quoted_usd=expected, cost_usd=cost)
             for kind, jobs, expected, cost in sorted(quoted)
@@ -95,17 +94,10 @@ def cost_report(viewer: User, selection: Selection) -> Report:
     )
 
 
-def _breakdowns(spend: QuerySet[Spend]) -> dict[str, list[Part]]:
-    """One query serves all five."""
-    totals: dict[str, Counter[str]] = {dimension: Counter() for dimension in DIMENSIONS}
-    columns = [*(f"job__{column}" for column in JOB_COLUMNS.values()), "model"]
-    for *names, cost in spend.values_list(*columns).annotate(Sum("cost")):
-        for total, name in zip(totals.values(), names, strict=True):
-            total[name] += cost
-    return {
-        dimension: [Part(name=name, cost_usd=cost) for name, cost in total.most_common()]
-        for dimension, total in totals.items()
-    }
+def _breakdown(spend: QuerySet[Spend], dimension: str) -> list[Part]:
+    column = f"job__{JOB_COLUMNS[dimension]}" if dimension in JOB_COLUMNS else dimension
+    parts = spend.values_list(column).annotate(spent=Sum("cost")).order_by("-spent", column)
+    return [Part(name=name, cost_usd=cost) for name, cost in parts]
 
 
 def _dearest_spans(spend: QuerySet[Spend]) -> list[DearSpan]:

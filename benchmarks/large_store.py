@@ -30,7 +30,7 @@ from tests.support.api import Api
 ITEMS, SPANS, JOBS = 100_000, 1_000_000, 10_000
 REQUESTS, BUSY_REQUESTS = 21, 11
 LIVE_PAGES = 20
-LIVE_DELAY, LIVE_RESTS, LONGEST_DELAY = 0.6, 7, 5  # As static/js/live.js polls.
+LIVE_RESTS, LONGEST_DELAY = 7, 5  # As static/js/live.js polls.
 
 
 def rows(options: Namespace) -> Iterator[Row]:
@@ -117,7 +117,7 @@ def _urls(client: Api, run: dict[str, Any], dataset: str) -> list[str]:
         *("/costs/runs/?since=2000-01-01&page=150", "/evals/", "/projects/", "/patterns/", "/recipes/"),
         *(page, f"{page}?{last_page}", f"{page}?sort=-category&where=urgent=false&{last_page}", f"{page}?q=card"),
         *(f"{page}?span={spans['items'][0]['id']}", f"{page}?open={run['id']}:{items // 20 - 30}"),
-        *(f"{page}?sort=-cost_usd", f"{page}?sort=item_text", "/admin/auth/user/", "/admin/runs/capchange/"),
+        *(f"{page}?sort=-cost_usd", f"{page}?sort=item_text", "/admin/accounts/person/", "/admin/runs/capchange/"),
         *(f"/runs/{run['id']}-400/", f"/runs/{run['id']}-400-7/"),
         *("/api/runs", "/api/runs?offset=9000&status=done", "/api/costs", f"/api/datasets/{dataset}/items?{deep}"),
         *(api, f"{api}/children?offset={items // 20 - 100}", f"{api}/spans", f"{api}/spans?{deep}"),
@@ -154,4 +154,6 @@ def _queries(api: Api, url: str) -> int:
 
 def _keep_open(browser: httpx2.Client, url: str, stop: threading.Event, delay: float) -> None:
     while not stop.wait(delay):
-        delay = min(max(LIVE_DELAY, LIVE_RESTS * timed(_get, browser, url)), LONGEST_DELAY)
+        page = _get(browser, url)
+        asked = int(page.text.partition('data-live="')[2].partition('"')[0]) / 1000
+        delay = min(max(asked, LIVE_RESTS * page.elapsed.total_seconds()), LONGEST_DELAY)

@@ -22,11 +22,16 @@ from runs.views.swarms import SwarmPages, swarm_pages
 from runs.views.timeline import timeline_page
 from runs.views.tree import lineage_tree
 
+# A run of more items than this changes little in a second, so its page is fetched less often.
+LONG_RUN = 10_000
+LONG_RUN_DELAY = 2000
+
 
 def run_page(request: SignedIn, run_id: str) -> HttpResponse:
     run = find_run(request, run_id)
     pane = span_pane(run, request.GET.get("span", ""))
     pages = swarm_pages().get(run.kind, SwarmPages())
+    progress = pages.progress(run) if run.can_cancel else None
     context = {
         "run": run,
         "ancestors": Run.objects.filter(id__in=lineage(run.id)[1:]).only("label").order_by("id"),
@@ -34,9 +39,10 @@ def run_page(request: SignedIn, run_id: str) -> HttpResponse:
         "can_run_again": pages.form and not run.parent_run_id and may_launch(request.user),
         "trimmed": Job.objects.filter(id=run.root_run_id, trimmed_at__isnull=False).exists(),
         "live": run.is_active or run.held > 0 or run.status == Status.PAUSED,
+        "live_delay": LONG_RUN_DELAY if progress and progress.total > LONG_RUN else None,
         "no_worker": run.is_active and is_orphan(run),
         "slow_down": SlowDown.recent() if run.is_active else None,
-        "progress": pages.progress(run) if run.can_cancel else None,
+        "progress": progress,
         "calls": calls_under_way(run) if run.is_active else 0,
         "confirmed": run.cost - run.unconfirmed,
         "committed": run.cost + run.held,

@@ -1,9 +1,8 @@
-// A <main data-live> is fetched again until it stops saying so. A link with `data-stay` changes the URL and the
-// content without a reload; if it names an element, that element is brought into view and gets the focus.
+// A <main data-live="MILLISECONDS"> is fetched again until it stops saying so. A link with `data-stay` changes the URL
+// and the content without a reload; if it names an element, that element is brought into view and gets the focus.
 import { fetchPage, merge } from "./page.js";
 
 const FIRST_DELAY = 150;
-const USUAL_DELAY = 600;
 const LONGEST_DELAY = 5000;
 // A server that is slow to answer is asked less often, so that open pages never take all of it.
 const RESTS = 7;
@@ -22,7 +21,7 @@ export async function refresh() {
     if (mine !== latest) return;
     merge(main, page.getElementById("main"));
     main.dispatchEvent(new Event("refreshed"));
-    delay = Math.min(1.5 * delay, USUAL_DELAY);
+    delay = Math.min(1.5 * delay, Number(main.dataset.live ?? FIRST_DELAY));
     schedule(Math.min(Math.max(delay, RESTS * took), LONGEST_DELAY));
   } catch {
     if (mine === latest) schedule(LONGEST_DELAY);

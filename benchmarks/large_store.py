@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 
-from benchmarks import history
+from benchmarks import addresses, history
 from benchmarks.harness import (
     RECIPE,
     Row,
@@ -57,21 +57,36 @@ def rows(options: Namespace) -> Iterator[Row]:
         yield Row(work, "Each under 15 s, in bounded memory", f"{measured}; server at most {memory} MB", met)
 
         start_django(swarmweb.installation.home)
-        few_queries = [_queries(api, url) for url in _urls(api, small, spec["dataset"])]
-        history.fill(SPANS - ITEMS - ITEMS // 10, JOBS)
-        yield from _lists(swarmweb, spec, run, few_queries)
+        evaluation = _evaluate_example(api)
+        others = [*addresses.LISTS, *addresses.of_other_swarms(api), *addresses.of_evaluation(api, evaluation)]
+        generated = SPANS - ITEMS - ITEMS // 10
+        history.fill(generated // 10, JOBS // 10, evaluation)
+        few_queries = [_queries(api, url) for url in others + addresses.of_map(api, small, spec["dataset"])]
+        history.fill(generated - generated // 10, JOBS - JOBS // 10, evaluation)
+        yield from _lists(swarmweb, spec, run, others + addresses.of_map(api, run, spec["dataset"]), few_queries)
 
 
-def _lists(swarmweb: Served, spec: dict[str, Any], run: dict[str, Any], few_queries: list[int]) -> Iterator[Row]:
-    api, urls = swarmweb.api, _urls(swarmweb.api, run, spec["dataset"])
-    admin, member = _browser(swarmweb, "admin"), _browser(swarmweb, "user3")
+def _evaluate_example(api: Api) -> str:
+    from evals.service.suite_files import EXAMPLE, load_suite
+    from swarmweb.accounts.people import first_admin
+
+    suite = load_suite(first_admin(), EXAMPLE / "suite.toml", None).suite
+    return api.run({"kind": "eval", "suite": suite.id})["id"]
+
+
+def _lists(
+    swarmweb: Served, spec: dict[str, Any], run: dict[str, Any], urls: list[str], few_queries: list[int]
+) -> Iterator[Row]:
+    api, admin, member = swarmweb.api, _browser(swarmweb, "admin"), _browser(swarmweb, "user3")
     # A member's lists leave out what is restricted.
     visits = [(admin, url) for url in urls] + [(member, url) for url in urls if "/admin/" not in url]
 
     slowest, seconds, largest = _browse(visits, REQUESTS)
     growing = [url for url, few in zip(urls, few_queries, strict=True) if _queries(api, url) > few]
     measured = f"{len(urls)} addresses; slowest p95 {1000 * seconds:.0f} ms (`{slowest.replace(run['id'], 'ID')}`); "
-    measured += f"largest {largest / 1000:.0f} KB; more queries than in a small store: {', '.join(growing) or 'none'}"
+    measured += (
+        f"largest {largest / 1000:.0f} KB; more queries than at a tenth of the size: {', '.join(growing) or 'none'}"
+    )
     work = "Pages and API lists, filtered and deep too, over 1,000,000 spans"
     met = seconds < 0.2 and largest < 300_000 and not growing
     yield Row(work, "p95 under 200 ms, constant queries, under 300 KB", measured, met)
@@ -105,24 +120,6 @@ def _browser(swarmweb: Served, username: str) -> httpx2.Client:
 
 def _get(client: httpx2.Client, url: str) -> httpx2.Response:
     return client.get(url).raise_for_status()
-
-
-def _urls(client: Api, run: dict[str, Any], dataset: str) -> list[str]:
-    spans = client.get(f"/runs/{run['id']}/spans", limit=1)
-    items, page, api = run["output"]["total"], f"/runs/{run['id']}/", f"/api/runs/{run['id']}"
-    deep, last_page = f"offset={items - 100}", f"page={items // 20 - 1}"
-    return [
-        *("/", "/runs/", "/runs/?page=190", "/runs/?status=done&text=job+9", "/runs/new/", "/workers/", "/datasets/"),
-        *("/costs/", "/costs/?since=2000-01-01", "/costs/?user=user3&model=smart", "/costs/runs/?project=project4"),
-        *("/costs/runs/?since=2000-01-01&page=150", "/evals/", "/projects/", "/patterns/", "/recipes/"),
-        *(page, f"{page}?{last_page}", f"{page}?sort=-category&where=urgent=false&{last_page}", f"{page}?q=card"),
-        *(f"{page}?span={spans['items'][0]['id']}", f"{page}?open={run['id']}:{items // 20 - 30}"),
-        *(f"{page}?sort=-cost_usd", f"{page}?sort=item_text", "/admin/accounts/person/", "/admin/runs/capchange/"),
-        *(f"/runs/{run['id']}-400/", f"/runs/{run['id']}-400-7/"),
-        *("/api/runs", "/api/runs?offset=9000&status=done", "/api/costs", f"/api/datasets/{dataset}/items?{deep}"),
-        *(api, f"{api}/children?offset={items // 20 - 100}", f"{api}/spans", f"{api}/spans?{deep}"),
-        *(f"{api}/results?{deep}", f"{api}/results?sort=item_id&status=done&{deep}", f"{api}/events?offset=900"),
-    ]
 
 
 def _browse(visits: list[tuple[httpx2.Client, str]], requests: int) -> tuple[str, float, int]:

@@ -43,7 +43,7 @@ def examine_setup() -> list[Finding]:
 
 def start_check(user: User, spec: CheckSpec, idempotency_key: str = "") -> Run:
     """An earlier check that paused would otherwise go on trying by itself."""
-    for paused in Run.objects.filter(kind="check", status=Status.PAUSED).exclude(key=idempotency_key):
+    for paused in Run.objects.filter(parent_run=None, kind="check", status=Status.PAUSED).exclude(key=idempotency_key):
         launching.cancel(user, paused)
     return launching.launch(user, spec, idempotency_key)
 

@@ -26,7 +26,7 @@ def provisional_results(run: Run, plan: MapPlan) -> Provisional:
     affordable = max(min(MOST_ITEMS, MOST_BYTES * plan.total // max(size, 1)), 1)
     covered = min(affordable, plan.total)
     done = _done_among_first(run, plan, covered)
-    items = _columns(plan, dataset, [item_id for _, item_id, _, _ in done])
+    items = _columns(plan, [item_id for _, item_id, _, _ in done])
     answers = (Answer(item_id, "done", output["fields"], child_id=child_id) for child_id, item_id, output, _ in done)
     ranked = rank(items, answers, plan.reduce)
     labels = {item_id: label for _, item_id, _, label in done}
@@ -43,10 +43,10 @@ def _done_among_first(run: Run, plan: MapPlan, count: int) -> list[tuple[Any, ..
     return [*done.filter(parent_run__in=pages), *done.filter(parent_run=last, position__lte=rest)]
 
 
-def _columns(plan: MapPlan, dataset: Dataset, item_ids: list[str]) -> dict[str, Columns]:
+def _columns(plan: MapPlan, item_ids: list[str]) -> dict[str, Columns]:
     """Items are read only if the reduce names one of their columns."""
-    named = {key.removeprefix("-") for key in plan.reduce.sort + plan.reduce.buckets}
     items: dict[str, Columns] = {item_id: {} for item_id in item_ids}
-    if named.intersection(dataset.columns):
-        items.update(plan.items().filter(item_id__in=item_ids).order_by().values_list("item_id", "fields"))
+    if plan.reduced_columns:
+        rows = plan.items().filter(item_id__in=item_ids).order_by().values_list("item_id", "fields")
+        items.update((item_id, plan.for_reduce(fields)) for item_id, fields in rows)
     return items

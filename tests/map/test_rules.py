@@ -43,3 +43,11 @@ def test_rules_and_column_names_match_however_accents_and_spaces_are_stored(api,
     recipe = RULES_RECIPE | {"rules": rules, "columns": ["Résumé"], "reduce": {"top": 1}}
     table = unicodedata.normalize("NFD", "id,Résumé\n1,Un café\u00a0crème\n")
     assert api.run(map_spec(api, table, recipe))["output"]["done"] == 1
+
+
+def test_a_field_that_an_answer_omits_is_not_taken_from_a_column_of_its_name(api, worker):
+    rules = [{"match": "fire", "set": {"sev": 2}}, {"set": {}}]
+    recipe = RULES_RECIPE | {"rules": rules, "schema": RULES_RECIPE["schema"] | {"required": []}}
+    output = api.run(map_spec(api, "id,text,sev\na,Hello,3\nb,On fire,1\n", recipe))["output"]
+    assert [row["item_id"] for row in output["top"]] == ["b", "a"]
+    assert output["buckets"] == {"sev": {"2": 1, "": 1}}

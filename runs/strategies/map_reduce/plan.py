@@ -95,6 +95,15 @@ class MapPlan(BaseModel):
     def warm_up_prompt(self) -> Prompt:
         return WarmUp(self.prompt.model, self.system, 1, self.recipe.answer_schema)
 
+    @cached_property
+    def reduced_columns(self) -> set[str]:
+        """The item's columns that reduce reads. A field hides a column of its name, even in an answer that omits it."""
+        named = {key.removeprefix("-") for key in self.reduce.sort + self.reduce.buckets}
+        return named.difference(self.recipe.field_names)
+
+    def for_reduce(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: fields[name] for name in self.reduced_columns & fields.keys()}
+
     def items(self) -> QuerySet[Item]:
         return Item.objects.filter(dataset_id=self.dataset)
 

@@ -34,12 +34,11 @@ class Origin(NamedTuple):
 
 def store_results(map_id: str, resumes: int, plan: MapPlan, why_missing: str) -> dict[str, Any]:
     """Safe to repeat. Returns the map's output."""
-    wanted = {key.removeprefix("-") for key in plan.reduce.sort + plan.reduce.buckets}
     children = _children(map_id)
     tally = Tally(map_id, plan)
     items, origins = {}, {}
     for row_id, item_id, fields in plan.items().values_list("id", "item_id", "fields").iterator():
-        items[item_id] = {name: fields[name] for name in wanted & fields.keys()}
+        items[item_id] = plan.for_reduce(fields)
         origins[item_id] = _origin(row_id, plan, tally, children.get(item_id), plan.item_text(fields))
     ranked = rank(items, (answer for answer, _ in children.values()), plan.reduce, why_missing)
     del children

@@ -60,6 +60,12 @@ def test_the_same_table_however_it_was_saved(name):
     assert read(name, WAYS[name]) == ITEMS
 
 
+@pytest.mark.parametrize("title", ["Summary,,,", "Title,Weekly export\nExported,2027-01-04\n", "Description,Open,,"])
+def test_a_title_may_have_a_word_that_also_names_columns(title):
+    rows = read("a.csv", f"{title}\nTicket,Subject,Body,Status\n1,a,b,new\n2,c,d,new\n3,e,f,\n")
+    assert [row["Ticket"] for row in rows] == ["1", "2", "3"]
+
+
 def test_repeated_column_names_keep_every_value():
     first = read("jira.csv", jira_export())[0]
     assert (first["Comment"], first["Comment (2)"]) == ("1/Jan/27;ab1;Seen", "+1")

@@ -74,10 +74,12 @@ def header_index(sample: list[Line]) -> int:
 
 def _is_title(line: Line, below: list[Line]) -> bool:
     filled = line.filled
-    if any(map(is_familiar, filled)):
-        return False
     widths = sorted(len(other.filled) for other in below)
     usual_width = widths[len(widths) // 2]
+    if any(map(is_familiar, filled)):
+        # “Summary” or “Title” can also stand above the real header, which is then much wider.
+        names = next(other.filled for other in below if len(other.filled) >= usual_width)
+        return len(names) >= max(3, 2 * len(filled)) and any(map(is_familiar, names))
     if len(filled) == 1 and usual_width > 1:
         names_all_but_an_index = usual_width == 2 and line.cells[1:2] == filled and not _could_be_header(below[0])
         return not names_all_but_an_index

@@ -66,6 +66,13 @@ def test_a_title_may_have_a_word_that_also_names_columns(title):
     assert [row["Ticket"] for row in rows] == ["1", "2", "3"]
 
 
+@pytest.mark.parametrize("texts", [['"Reset" does nothing', '"Quoted"'], ['"Never closed', "Fine", 'A 5" disk', '7"']])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(texts, encoding):
+    table = "id\ttext\r\n" + "".join(f"{number}\t{text}\r\n" for number, text in enumerate(texts))
+    assert read("a.tsv", table.encode(encoding)) == [{"id": str(n), "text": text} for n, text in enumerate(texts)]
+
+
 def test_repeated_column_names_keep_every_value():
     first = read("jira.csv", jira_export())[0]
     assert (first["Comment"], first["Comment (2)"]) == ("1/Jan/27;ab1;Seen", "+1")

@@ -18,6 +18,7 @@ from runs.sources.item_files.tables import SAMPLE_LINES, Line, filled_lines, hea
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 SAMPLE_CHARACTERS = 500_000
 csv.field_size_limit(MAX_BYTES)
 
@@ -33,7 +34,13 @@ def _rows(name: str, file: TextIO, reading: Reading) -> Iterator[Row]:
         separator, head[0] = declared[1], "\n"
     else:
         separator = max(SEPARATORS + NO_SEPARATOR, key=lambda candidate: _fit(_sample(head, candidate)))
-    lines = _lines(name, chain(head, file), separator, _is_spaced(_sample(head, separator)))
+    is_unquoted = separator == "\t" and _quotes_nothing(file)
+    file.seek(0)
+    if is_unquoted:
+        lines: Iterator[Line] = (Line(number, _split_at_tabs(line)) for number, line in enumerate(file, 1))
+    else:
+        text = chain(head[:1], islice(file, 1, None))
+        lines = _lines(name, text, separator, _is_spaced(_sample(head, separator)))
     return restore_formulas(table_rows(name, "line", lines, reading))
 
 
@@ -49,6 +56,23 @@ def _lines(name: str, text: Iterable[str], separator: str, spaced: bool, strict:
             f"{name}, line {start}: a cell starts with a quotation mark but does not end with one. "
             "Close it, and double each quotation mark inside it."
         ) from None
+
+
+def _quotes_nothing(file: TextIO) -> bool:
+    """As databases write TSV: every line is a whole row, and a quotation mark that starts a cell is only text."""
+    file.seek(0)
+    widths, has_stray_quote = set(), False
+    for line in filter(str.strip, file):
+        cells = _split_at_tabs(line)
+        widths.add(len(cells))
+        if len(widths) > 1:
+            return False
+        has_stray_quote = has_stray_quote or any(cell[:1] == '"' and not QUOTED.fullmatch(cell) for cell in cells)
+    return has_stray_quote and widths != {1}
+
+
+def _split_at_tabs(line: str) -> list[str]:
+    return line.rstrip("\r\n").split("\t")
 
 
 def _sample(head: list[str], separator: str) -> list[Line]:

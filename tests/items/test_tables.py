@@ -48,6 +48,7 @@ WAYS = {
     "list.json": json.dumps(ITEMS),
     "wrapped.json": json.dumps({"count": 3, "data": {"tickets": ITEMS}}, indent=2),
     "paged.json": json.dumps(ITEMS[:1]) + json.dumps(ITEMS[1:]),
+    "list-of-pages.json": json.dumps([ITEMS[:1], ITEMS[1:], []]),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, ITEMS)),
     "sheet.xlsx": workbook({"Tickets": [["Report"], [], *TABLE]}),
     "two-sheets.xlsx": workbook({"May": TABLE[:2], "June": [TABLE[0], *TABLE[2:]]}),
@@ -121,6 +122,14 @@ def test_nested_json_becomes_dotted_columns_and_large_numbers_stay_exact():
     expected = {"id": "123456789012345678901234", "via.from.name": "x", "tags": [{"a": 1}], "n": 0.5}
     assert read("a.json", f'{{"tickets": [{record}], "next_page": null}}') == [expected]
     assert read("a.json", record) == [expected]
+
+
+def test_a_json_file_of_one_ticket_does_not_silently_become_its_comments():
+    ticket = {"subject": "Down", "comments": [{"body": "Seen"}, {"body": "Fixed"}]}
+    assert read("a.json", json.dumps({"Ticket_ID": 7} | ticket)) == [{"Ticket_ID": 7} | ticket]
+    reading = Reading()
+    assert read("a.json", json.dumps(ticket), reading) == ticket["comments"]
+    assert reading.notes == ["a.json: the items are the list “comments”. Left out: subject."]
 
 
 def test_a_workbook_keeps_zeros_that_only_its_format_shows_and_names_the_sheet_it_left_out():

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from runs.refusal import BadInput
+from runs.sources.columns import certain_id_column, is_familiar
 from runs.sources.documents import decode_text, open_text
 from runs.sources.item_files.rows import Reading, Row, Upload, distinct
 
@@ -47,17 +49,24 @@ def _documents(name: str, text: str, line: int | None = None) -> Iterator[Any]:
 
 
 def _records(name: str, document: Any, reading: Reading) -> list[Any]:
+    if isinstance(document, list):
+        is_list_of_pages = all(
+            isinstance(page, list) and all(isinstance(each, dict) for each in page) for page in document
+        )
+        return list(chain.from_iterable(document)) if is_list_of_pages else document
     if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
+        return [document]
     lists = dict(_lists_in(document))
     named = [path for path in lists if path.rpartition(".")[2].casefold() in LIST_NAMES]
-    is_an_item = any(key in document for key in ("id", "key", "number"))
+    is_an_item = bool(certain_id_column(document))
     if not lists or (is_an_item and not named):
         return [document]
     chosen = named or [path for path in lists if lists[path]] or list(lists)[:1]
     if len(chosen) > 1:
         raise BadInput(f"{name} holds several lists ({', '.join(chosen[:10])}). Keep only the one with the items.")
-    if others := [path for path in lists if lists[path] and path not in chosen]:
+    others = [path for path in lists if lists[path] and path not in chosen]
+    others += [key for key in document if is_familiar(key) and document[key] and key not in lists]
+    if others:
         reading.notes.append(f"{name}: the items are the list “{chosen[0]}”. Left out: {', '.join(others[:10])}.")
     return lists[chosen[0]]
 

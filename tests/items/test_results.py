@@ -15,7 +15,7 @@ from runs.sources.item_files import rows as file_rows
 from runs.strategies.map_reduce import orderings
 from swarmweb.accounts.models import ApiToken
 from tests.support.api import Api
-from tests.support.exports import csv_text
+from tests.support.exports import csv_text, zipped
 from tests.support.maps import FIVE_TICKETS, MODEL_RECIPE, RULES_RECIPE, map_spec, rate_by_number
 
 GOLDEN = {}
@@ -181,6 +181,17 @@ def test_an_export_may_outgrow_the_limit_on_uploads(api, worker, monkeypatch, fo
     assert len(api.all(f"/datasets/{api.upload(data, f'again.{format}')}/items")) == 5
     other = {"files": (f"other.{format}", data.replace(b"result_", b"rezult_"))}
     assert "the limit is" in api.refusal("/datasets", files=other)["detail"]
+
+
+def test_an_exported_workbook_may_unpack_to_more_than_the_limit(api, worker, monkeypatch):
+    data = export(api, api.run(map_spec(api, 50, RULES_RECIPE)), "xlsx")
+    book = zipfile.ZipFile(io.BytesIO(data))
+    parts = {name: book.read(name) for name in book.namelist()}
+    for module in (file_rows, own_exports):
+        monkeypatch.setattr(module, "MAX_BYTES", sum(map(len, parts.values())) // 2)
+    assert len(api.all(f"/datasets/{api.upload(data, 'again.xlsx')}/items")) == 50
+    other = zipped({name: part.replace(b"result_", b"rezult_") for name, part in parts.items()})
+    assert "other.xlsx unpacks to" in api.refusal("/datasets", files={"files": ("other.xlsx", other)})["detail"]
 
 
 def test_sorting_by_another_column_reads_the_items_once(api, worker, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any
 
 from runs.service.exports.sheet import ABSENT, Sheet
 from runs.sources.datasets import as_text
-from runs.sources.item_files.own_exports import continuation
+from runs.sources.item_files.own_exports import SHEET_PART, continuation
 
 MAX_CELL_UNITS = 32_767
 MAX_EXACT_NUMBER = 10**15
@@ -67,7 +67,7 @@ def xlsx_chunks(sheet: Sheet) -> Iterator[bytes]:
     with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:  # type: ignore[call-overload]
         for name, xml in PARTS.items():
             book.writestr(name, xml)
-        with book.open("xl/worksheets/sheet1.xml", "w") as part:
+        with book.open(SHEET_PART, "w") as part:
             part.write(f"{SHEET_START}<row>{''.join(map(_cell, header))}</row>".encode())
             for page in sheet.pages():
                 part.write("".join(f"<row>{''.join(map(_cells, row, spans))}</row>" for row in page).encode())

@@ -3,26 +3,46 @@
 Only a file with the export's own columns is restored, so that an apostrophe in any other file stays.
 """
 
+import io
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from runs.sources.archives import BOUNDED_METHODS, DAMAGE, Archive
 from runs.sources.item_files.rows import MAX_BYTES, RESULT_COLUMNS, Row, Upload, is_export
 
 FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?", re.ASCII)
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
+SHEET_PART = "xl/worksheets/sheet1.xml"
 ROOM_TO_GROW = 4
 FIRST_LINE_BYTES = 16 * 2**20
 
 
 def counted_bytes(upload: Upload) -> int:
-    """What a file counts for against the limit. An export outgrows its items, so one that is read by rows has room."""
+    """What a file counts for against the limit. An export outgrows its items, so it has room."""
     if MAX_BYTES < upload.size <= ROOM_TO_GROW * MAX_BYTES and upload.name.lower().endswith((".csv", ".jsonl")):
         with upload.open() as file:
-            first_line = file.readline(FIRST_LINE_BYTES)
-        if is_export([name for name in RESULT_COLUMNS if name.encode() in first_line]):
-            return MAX_BYTES
+            if _names_results(file.readline(FIRST_LINE_BYTES)):
+                return MAX_BYTES
     return upload.size
+
+
+def counted_workbook_bytes(name: str, data: bytes) -> int:
+    """The same for what a workbook unpacks to."""
+    is_own = False
+    with suppress(KeyError, RuntimeError, *DAMAGE):
+        book = zipfile.ZipFile(io.BytesIO(data))
+        if book.getinfo(SHEET_PART).compress_type in BOUNDED_METHODS:
+            with book.open(SHEET_PART) as sheet:
+                is_own = _names_results(sheet.read(FIRST_LINE_BYTES).partition(b"</row>")[0])
+    size = Archive(name, data, MAX_BYTES * (ROOM_TO_GROW if is_own else 1)).unpacked_bytes
+    return min(size, MAX_BYTES)
+
+
+def _names_results(header: bytes) -> bool:
+    return is_export([name for name in RESULT_COLUMNS if name.encode() in header])
 
 
 def defuse_formula(text: str) -> str:

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
 
 from runs.refusal import BadInput
-from runs.sources.archives import DAMAGE, Archive
-from runs.sources.item_files.own_exports import rejoin_long_cells
+from runs.sources.archives import DAMAGE
+from runs.sources.item_files.own_exports import counted_workbook_bytes, rejoin_long_cells
 from runs.sources.item_files.rows import Reading, Row, Upload, check_size
 from runs.sources.item_files.tables import Line, table_rows
 from runs.sources.item_files.workbook_xml import MAX_CELLS, Padding, TooManyCells, survey_sheets
@@ -20,7 +20,7 @@ from runs.sources.item_files.workbook_xml import MAX_CELLS, Padding, TooManyCell
 def workbook_rows(upload: Upload, reading: Reading) -> Iterator[Row]:
     """Reads the longest visible sheet, and any other with the same columns."""
     data = upload.data
-    reading.unpacked_bytes += Archive(upload.name, data).unpacked_bytes
+    reading.unpacked_bytes += counted_workbook_bytes(upload.name, data)
     check_size(reading.unpacked_bytes, "The upload unpacks to at least")
     sheets = _sheets(upload.name, data)
     columns = {name: _columns(lines) for name, lines in sheets.items()}

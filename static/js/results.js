@@ -29,7 +29,33 @@ async function save(form, submitter) {
   setTimeout(() => control.setCustomValidity(""), 6000);
 }
 
-result.addEventListener("change", ({ target }) => target.form?.matches("[data-correction]") && save(target.form));
+// A key changes a closed dropdown at once, so a value reached that way waits for Enter or for the focus to leave.
+let keyIsDown = false;
+let unsaved = null;
+
+function saveChoice() {
+  const form = unsaved;
+  unsaved = null;
+  if (form) save(form);
+}
+
+result.addEventListener("change", ({ target }) => {
+  if (!target.form?.matches("[data-correction]")) return;
+  unsaved = target.form;
+  if (!keyIsDown || !target.matches("select")) saveChoice();
+});
+result.addEventListener("focusout", saveChoice);
+for (const type of ["keydown", "keypress"]) {
+  result.addEventListener(type, ({ key }) => {
+    keyIsDown = key !== "Enter" && key !== "Tab";
+    setTimeout(() => (keyIsDown = false));
+  });
+}
+result.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !unsaved) return;
+  event.preventDefault();
+  saveChoice();
+});
 result.addEventListener("submit", (event) => {
   if (!event.target.matches("[data-correction]")) return;
   event.preventDefault();

@@ -50,8 +50,12 @@ def test_from_a_raw_jira_export_to_a_corrected_spreadsheet_without_json(provider
     rows = page.locator("#results tbody tr")
     expect(rows.first).to_contain_text("Checkout is down")
     assert len(provider.requests) == 8, "the five that were tried are reused"
-    page.get_by_label("team of OPS-3").press("ArrowUp")
+    saves = []
+    page.on("request", lambda request: request.method == "POST" and saves.append(request))
+    for key in ("ArrowUp", "ArrowUp", "ArrowDown", "Enter"):
+        page.get_by_label("team of OPS-3").press(key)
     expect(page.locator("#results")).to_contain_text("was support")
+    assert len(saves) == 1, "the values on the way are not saved"
     expect(page.get_by_label("team of OPS-3")).to_be_focused()
     page.get_by_role("button", name="Use as example").click()
     expect(page.get_by_role("button", name="Use as example")).to_have_attribute("aria-pressed", "true")

@@ -51,3 +51,12 @@ def test_a_field_that_an_answer_omits_is_not_taken_from_a_column_of_its_name(api
     output = api.run(map_spec(api, "id,text,sev\na,Hello,3\nb,On fire,1\n", recipe))["output"]
     assert [row["item_id"] for row in output["top"]] == ["b", "a"]
     assert output["buckets"] == {"sev": {"2": 1, "": 1}}
+
+
+def test_a_word_boundary_that_could_never_match_is_refused_with_what_works(api, worker):
+    def spec(pattern):
+        recipe = RULES_RECIPE | {"rules": [{"match": pattern, "set": {"sev": 3}}]}
+        return map_spec(api, "id,text\n1,Seit Mai ÜBERFÄLLIG\n2,überfälliger\n", recipe)
+
+    assert r"(^|\PL)" in api.refusal("/runs", spec(r"\büberfällig\b"))["detail"]
+    assert api.run(spec(r"(^|\PL)überfällig($|\PL)"))["output"]["dropped_ids"] == ["2"]

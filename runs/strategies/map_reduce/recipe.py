@@ -1,5 +1,6 @@
 """A recipe: what each worker does with its item, and how the answers are ranked."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -13,6 +14,8 @@ from runs.sources.notations import Sizes, read_sizes
 from runs.sources.patterns import compile_pattern
 from runs.strategies.swarm import Strict
 
+BOUNDARY_AT_OTHER_LETTER = re.compile(r"(?<!\\)\\b\(?[^\W\x00-\x7f]|[^\W\x00-\x7f]\)?\\b")
+
 
 class Rule(Strict):
     match: str | None = Field(None, description="A pattern, case ignored. A rule without one matches everything.")
@@ -22,6 +25,11 @@ class Rule(Strict):
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
         compile_pattern(pattern or "")
+        if BOUNDARY_AT_OTHER_LETTER.search(pattern or ""):
+            raise ValueError(
+                r"\b knows only the letters A to Z, so this rule would miss its word. "
+                r"Write (^|\PL) before the word and ($|\PL) after it"
+            )
         return pattern
 
     @cached_property

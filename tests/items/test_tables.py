@@ -74,6 +74,10 @@ def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(texts, encoding):
     assert read("a.tsv", table.encode(encoding)) == [{"id": str(n), "text": text} for n, text in enumerate(texts)]
 
 
+def test_a_quoted_stack_trace_in_a_tsv_is_one_cell():
+    assert read("a.tsv", 'id\ttext\n1\t"Error\n\tat main"\n') == [{"id": "1", "text": "Error\n\tat main"}]
+
+
 def test_repeated_column_names_keep_every_value():
     first = read("jira.csv", jira_export())[0]
     assert (first["Comment"], first["Comment (2)"]) == ("1/Jan/27;ab1;Seen", "+1")

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import TextIO
@@ -18,7 +18,6 @@ from runs.sources.item_files.tables import SAMPLE_LINES, Line, filled_lines, hea
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 SAMPLE_CHARACTERS = 500_000
 csv.field_size_limit(MAX_BYTES)
 
@@ -37,7 +36,7 @@ def _rows(name: str, file: TextIO, reading: Reading) -> Iterator[Row]:
     is_unquoted = separator == "\t" and _quotes_nothing(file)
     file.seek(0)
     if is_unquoted:
-        lines: Iterator[Line] = (Line(number, _split_at_tabs(line)) for number, line in enumerate(file, 1))
+        lines: Iterator[Line] = (Line(n, line.rstrip("\r\n").split("\t")) for n, line in enumerate(file, 1))
     else:
         text = chain(head[:1], islice(file, 1, None))
         lines = _lines(name, text, separator, _is_spaced(_sample(head, separator)))
@@ -59,20 +58,17 @@ def _lines(name: str, text: Iterable[str], separator: str, spaced: bool, strict:
 
 
 def _quotes_nothing(file: TextIO) -> bool:
-    """As databases write TSV: every line is a whole row, and a quotation mark that starts a cell is only text."""
+    """As databases write TSV: every line is a whole row, and its quotation marks do not parse as quoting."""
     file.seek(0)
-    widths, has_stray_quote = set(), False
-    for line in filter(str.strip, file):
-        cells = _split_at_tabs(line)
-        widths.add(len(cells))
-        if len(widths) > 1:
-            return False
-        has_stray_quote = has_stray_quote or any(cell[:1] == '"' and not QUOTED.fullmatch(cell) for cell in cells)
-    return has_stray_quote and widths != {1}
-
-
-def _split_at_tabs(line: str) -> list[str]:
-    return line.rstrip("\r\n").split("\t")
+    tabs = (line.count("\t") for line in file if line.strip())
+    if not (first := next(tabs, 0)) or any(count != first for count in tabs):
+        return False
+    file.seek(0)
+    try:
+        deque(csv.reader(file, delimiter="\t", strict=True), maxlen=0)
+    except csv.Error:
+        return True
+    return False
 
 
 def _sample(head: list[str], separator: str) -> list[Line]:

@@ -40,6 +40,12 @@ class CapsForm(TrimmedDecimals):
         help_text="Needed when you raise a cap. It is kept in the history with your name.",
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A page that was opened earlier must not undo a pause or a lower cap, so only what was edited on it counts.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
     def changes(self) -> dict[str, Any]:
         return {
             name: value for name, value in self.cleaned_data.items() if name in self.changed_data and name != "reason"

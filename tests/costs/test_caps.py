@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -39,6 +40,13 @@ def test_raising_a_cap_in_the_admin_needs_a_reason_and_shows_in_the_history(api,
     submit(api, pages, day_usd="50", reason="Quarter-end triage")
     assert "Quarter-end triage" in pages.get(FORM).text
     assert [(c["cap"], c["old_value"], c["new_value"]) for c in api.all("/caps/history")] == [("day_usd", "25", "50")]
+
+
+def test_saving_a_page_that_was_opened_earlier_keeps_a_pause_and_a_lower_cap(api, pages):
+    inputs = re.findall(r'<input type="\w+" name="([\w-]+)" value="([^"]*)"', pages.get(FORM).text)
+    api.caps(paused=True, day_usd="1")
+    assert pages.post(FORM, dict(inputs) | {"max_items": 50, "reason": "Smaller jobs"}).status_code == 302
+    assert [api.get("/caps")[name] for name in ("paused", "day_usd", "max_items")] == [True, "1", 50]
 
 
 @pytest.mark.parametrize("bad", [{"job_usd": "-1"}, {"max_depth": 0}, {"allowed_models": "cheep"}, {"day_usd": ""}])

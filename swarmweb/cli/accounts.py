@@ -3,6 +3,8 @@ from typing import Annotated
 import typer
 
 UserName = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the first admin.")]
+SiteUrl = Annotated[str, typer.Option(help="Where Swarmweb is served, unless SWARMWEB_PUBLIC_URL says.")]
+LOCAL_URL = "http://127.0.0.1:8000"
 
 
 def token(user: UserName = None, name: Annotated[str, typer.Option(help="What it is for.")] = "") -> None:
@@ -27,21 +29,21 @@ def tokens(revoke: Annotated[int | None, typer.Option(metavar="ID", help="Revoke
         say(f"{row.id}\t{row}\t{used}\t{row.name}")
 
 
-def link(
-    user: UserName = None,
-    url: Annotated[
-        str, typer.Option(help="Where Swarmweb is served, unless SWARMWEB_PUBLIC_URL says.")
-    ] = "http://127.0.0.1:8000",
-) -> None:
+def link(user: UserName = None, url: SiteUrl = LOCAL_URL) -> None:
     """Print a one-time sign-in link."""
     typer.echo(sign_in_link(url, user))
 
 
-def sign_in_link(url: str, user: str | None = None) -> str:
+def site(url: str) -> str:
     from django.conf import settings
+
+    return settings.PUBLIC_URL or url.rstrip("/")
+
+
+def sign_in_link(url: str, user: str | None = None) -> str:
     from django.urls import reverse
 
     from swarmweb.accounts.models import SignInLink
     from swarmweb.accounts.people import find_user
 
-    return (settings.PUBLIC_URL or url.rstrip("/")) + reverse("sign_in_link", args=[SignInLink.issue(find_user(user))])
+    return site(url) + reverse("sign_in_link", args=[SignInLink.issue(find_user(user))])

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from swarmweb.cli.accounts import LOCAL_URL, SiteUrl, site
+
 
 def mcp(
     project: Annotated[
@@ -13,7 +15,7 @@ def mcp(
     user: Annotated[
         str | None, typer.Option(metavar="NAME", help="Act as this user. Default: the first admin.")
     ] = None,
-    url: Annotated[str, typer.Option(help="Where `serve` is, for links to runs.")] = "http://127.0.0.1:8000",
+    url: SiteUrl = LOCAL_URL,
 ) -> None:
     """Serve MCP over stdio, with a worker of its own."""
     from runs.service.upkeep.chores import chores
@@ -28,4 +30,4 @@ def mcp(
         folder_project(find_user(name), folder)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with chores(), own_worker() as worker, contextlib.suppress(KeyboardInterrupt):
-        build_server(lambda _: Caller(find_user(name), url.rstrip("/"), worker.id)).run()
+        build_server(lambda _: Caller(find_user(name), site(url), worker.id)).run()

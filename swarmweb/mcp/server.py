@@ -24,7 +24,8 @@ from swarmweb.mcp.caller import Caller
 from swarmweb.unstorable import UNSTORABLE
 
 T = TypeVar("T")
-POLL_SECONDS = 0.25
+FIRST_POLL_SECONDS = 0.02
+SLOWEST_POLL_SECONDS = 0.25
 PROJECTS_NAMED = 30
 READS = ToolAnnotations(read_only_hint=True)
 SPENDS = ToolAnnotations(read_only_hint=False, destructive_hint=False)
@@ -40,8 +41,19 @@ Wait = Annotated[float, Field(ge=0, le=50, description="Wait this long for the r
 After = Annotated[int, Field(ge=0, le=10**9, description="Leave out messages up to this id.")]
 
 
+class StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, so a misspelt cap would launch under the default one."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [given for given in arguments if given not in known]):
+                raise ToolError(f"bad_input: {name} takes {', '.join(known)}, but not {', '.join(unknown)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(caller_of: Callable[[Context], Caller]) -> MCPServer:
-    server = MCPServer(
+    server = StrictServer(
         "swarmweb", instructions=INSTRUCTIONS, version=version("swarmweb"), log_level=None, subscriptions=False
     )
 
@@ -49,9 +61,12 @@ def build_server(caller_of: Callable[[Context], Caller]) -> MCPServer:
         return await asyncio.to_thread(_refusals_as_errors, lambda: work(caller_of(ctx)))
 
     async def wait_for_end(ctx: Context, run_id: str, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline and await as_caller(ctx, lambda caller: caller.find_run(run_id).is_active):
-            await asyncio.sleep(POLL_SECONDS)
+        began = time.monotonic()
+        while (waited := time.monotonic() - began) < seconds:
+            if not await as_caller(ctx, lambda caller: caller.find_run(run_id).is_active):
+                return
+            # Each look opens a connection, so a long wait looks less often.
+            await asyncio.sleep(min(FIRST_POLL_SECONDS + waited / 40, SLOWEST_POLL_SECONDS))
 
     @server.tool(annotations=SPENDS)
     async def chat_swarm_start(

@@ -99,6 +99,7 @@ def test_start_steer_and_poll_over_http_and_a_bad_token_is_refused(admin, projec
 
 def test_start_steer_and_poll_over_stdio_across_a_restart_with_no_server(provider, gate, installation, tmp_path):
     folder = write_files(tmp_path / "demo", FILES)
+    installation.environment["SWARMWEB_PUBLIC_URL"] = "https://swarm.test"
     script, restarted = provider.script, Gate()
     provider.script = lambda request: late(request) if "It adds a fee." in request.first else script(request)
 
@@ -108,6 +109,7 @@ def test_start_steer_and_poll_over_stdio_across_a_restart_with_no_server(provide
     async def use():
         async with over_stdio(installation, folder) as client:
             swarm = await start_and_steer(client, gate)
+            assert (await call(client, "run_status", run_id=swarm))["url"] == f"https://swarm.test/runs/{swarm}/"
             await asyncio.to_thread(restarted.wait)
         restarted.opened.set()
         async with over_stdio(installation, folder) as client:
@@ -141,6 +143,12 @@ def test_the_tools_keep_the_same_permissions_and_caps(api, admin, member, viewer
     assert ("no project" in quote, "none yet" in launch) == (True, True)
     assert calls_as(admin, *steer)[1]["status"] == "cancelled"
     assert Run.objects.count() == 1
+
+
+def test_a_misspelt_cap_is_refused_rather_than_dropped(admin, project, provider):
+    (reply,) = calls_as(admin, ("chat_swarm_start", {"task": TASK, "project": "demo", "cap": "0.5"}))
+    assert "cap_usd, evidence, but not cap." in reply
+    assert not Run.objects.exists()
 
 
 def test_research_is_started_and_its_answer_fetched(admin, project, provider, worker):

@@ -4,11 +4,12 @@ import pytest
 from django.utils import timezone
 
 from runs import hooks
-from runs.models import Item, Result, Run, Span, StoredPrompt
+from runs.models import Item, Result, Run, SavedAgent, Span, StoredPrompt
 from runs.service.upkeep import chunks
 from runs.service.upkeep.retention import trim_old_jobs
 from tests.support.maps import map_spec, rate_by_number
-from tests.support.people import api_of
+from tests.support.people import api_of, pages_of
+from tests.support.suites import make_suite
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +52,28 @@ def test_a_dataset_takes_its_runs_only_when_told_and_only_if_all_are_yours(api, 
     assert theirs.http.delete(path + "?with_runs=true").status_code == 403 and len(every_job()) == 2
     assert api.http.delete(path + "?with_runs=true").status_code == 204
     assert not any(model.objects.exists() for model in (Run, Span, Item, Result, StoredPrompt))
+
+
+def test_a_blocked_deletion_says_why_before_it_asks(api, pages, provider, member):
+    theirs = map_spec(api_of(member), 2)
+    run = api.post("/runs", theirs)
+    for client, path, obstacle in [
+        (pages, f"/runs/{run['id']}/delete/", "has not ended"),
+        (pages, f"/datasets/{theirs['dataset']}/delete/", "has not ended"),
+        (pages_of(member), f"/datasets/{theirs['dataset']}/delete/", "job read this dataset, and would go with it"),
+        (pages, f"/datasets/{make_suite(api)['dataset_id']}/delete/", "The suite “tickets” uses this dataset"),
+    ]:
+        for page in (client.get(path).text, client.post(path).text):
+            assert obstacle in page and ">Delete</button>" not in page
+
+    api.post(f"/runs/{run['id']}/cancel")
+    assert ">Delete</button>" in pages.get(f"/runs/{run['id']}/delete/").text
+    assert pages.post(f"/datasets/{theirs['dataset']}/delete/").status_code == 302 and not every_job()
+
+
+def test_the_admin_says_that_an_agent_is_in_use(pages):
+    chosen = {"action": "delete_selected", "_selected_action": SavedAgent.objects.get(name="researcher").pk}
+    assert "a chosen agent is in use" in pages.post("/admin/runs/savedagent/", chosen).text
 
 
 def test_retention_drops_old_bodies_and_keeps_results_and_costs(one_day, api, pages, worker, spec, settings):

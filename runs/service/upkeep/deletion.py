@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from runs import hooks
 from runs.models import Dataset, Job, JobSource, Lesson, Pattern, Result, Run, SavedRecipe, Span, StoredPrompt
@@ -28,13 +28,22 @@ def require_dataset_owner(user: User, dataset: Dataset) -> None:
         raise PermissionDenied("Only the person who uploaded this dataset, or an admin, may delete it.")
 
 
-def delete_dataset(user: User, dataset: Dataset, with_runs: bool = False) -> None:
-    """A run shows its dataset's items, so the runs that read it must go with it."""
+def require_unused(user: User, source: models.Model) -> None:
+    """Of a dataset or project. Someone else's suite is not named, since it may be restricted."""
+    what = source._meta.verbose_name
+    for relation in source._meta.related_objects:
+        users = relation.related_model._default_manager.filter(**{relation.field.name: source})  # type: ignore[union-attr]
+        if relation.on_delete is models.PROTECT and (first := users.first()):
+            kind = first._meta.verbose_name
+            is_named = hasattr(first, "owner_id") and may_change(user, first.owner_id)
+            subject = f"The {kind} “{first}”" if is_named else f"A {kind}"
+            raise BadInput(f"{subject} uses this {what}. Delete that first.")
+
+
+def check_dataset(user: User, dataset: Dataset, with_runs: bool) -> list[Run]:
+    """Raises what stands in the way of deleting it, or returns the jobs that would go with it."""
     require_dataset_owner(user, dataset)
-    for relation in Dataset._meta.related_objects:
-        users = relation.related_model._default_manager.filter(**{relation.field.name: dataset})  # type: ignore[union-attr]
-        if relation.on_delete is models.PROTECT and users.exists():
-            raise BadInput(f"A {users.model._meta.verbose_name} uses this dataset. Delete that first.")
+    require_unused(user, dataset)
     for recipe in SavedRecipe.objects.all():
         if recipe.body.get("examples") == dataset.id:
             raise BadInput(f"The recipe “{recipe}” takes its examples from this dataset. Change that first.")
@@ -43,28 +52,39 @@ def delete_dataset(user: User, dataset: Dataset, with_runs: bool = False) -> Non
         raise BadInput(f"Jobs have read this dataset ({len(jobs):,}). Delete them first, or delete it with its runs.")
     if len(jobs) > (jobs_reading(dataset) & visible_runs(user)).count():
         raise PermissionDenied("A job that you may not see reads this dataset. Ask an admin to delete it.")
-    _delete_jobs(user, jobs)
+    if not all(may_change(user, job.owner_id) for job in jobs):
+        raise PermissionDenied("Someone else's job read this dataset, and would go with it. Ask an admin to delete it.")
+    check_jobs(user, jobs)
+    return jobs
+
+
+def delete_dataset(user: User, dataset: Dataset, with_runs: bool = False) -> None:
+    """A run shows its dataset's items, so the runs that read it must go with it."""
+    _delete_jobs(user, check_dataset(user, dataset, with_runs))
     Dataset.objects.filter(id=dataset.id).update(count=0)  # Nobody is offered it from here on.
     for chunk in in_chunks(dataset.items.all()):
         chunk.delete()
     dataset.delete()
 
 
-def _delete_jobs(user: User, roots: list[Run]) -> None:
-    """Every job is checked before any is deleted."""
+def check_jobs(user: User, roots: list[Run]) -> None:
+    """Raises what stands in the way of deleting any of them."""
     kept = set(hooks.KEPT_RUNS.collect())
+    under_way = Q(parent_run=None, status__in=UNFINISHED) | ~Q(lease="", held=0)
+    for root in roots:
+        require_control(user, root)
+        if root.parent_run_id:
+            raise BadInput(f"A job is deleted from its root, which is {root.root_run_id}.")
+        if root.id in kept:
+            raise BadInput(f"Run {root.id} is behind a golden or a baseline, and is kept while its suite needs it.")
+        if Run.objects.filter(subtree(root.id), under_way).exists():
+            raise BadInput(f"Run {root.id} has not ended. Cancel it, and wait for its last calls to settle.")
+
+
+def _delete_jobs(user: User, roots: list[Run]) -> None:
     with changing_runs() as tx:
+        check_jobs(user, roots)
         for root in roots:
-            require_control(user, root)
-            if root.parent_run_id:
-                raise BadInput(f"A job is deleted from its root, which is {root.root_run_id}.")
-            if root.id in kept:
-                raise BadInput(f"Run {root.id} is behind a golden or a baseline, so it is kept.")
-            if (
-                tx.run(root.id).status in UNFINISHED
-                or Run.objects.filter(subtree(root.id)).exclude(lease="", held=0).exists()
-            ):
-                raise BadInput(f"Run {root.id} has not ended. Cancel it, and wait for its last calls to settle.")
             Job.objects.filter(id=root.id).update(trimmed_at=tx.now)  # Nobody can resume it from here on.
     for root in roots:
         hooks.BEFORE_DELETING_JOB.collect(root.id)

@@ -1,4 +1,4 @@
-from runs.models import Dataset, Run
+from runs.models import Dataset, Restriction, Run
 from runs.models.access import usable_by_job
 from tests.support.maps import FIVE_TICKETS, RULES_RECIPE, map_spec
 from tests.support.people import api_of, pages_of, restrict
@@ -30,3 +30,13 @@ def test_a_job_takes_in_restricted_work_only_if_it_is_as_restricted(api):
 
     assert usable(second) == {first, second, opened}
     assert usable(opened) == {opened}
+
+
+def test_the_admin_tells_datasets_of_one_name_apart_and_says_what_lifting_does(api, pages):
+    first, second = api.upload(FIVE_TICKETS), api.upload(FIVE_TICKETS)
+    form = pages.get("/admin/runs/restriction/add/").text
+    assert f"id {first}</option>" in form and f"id {second}</option>" in form
+
+    pages.post("/admin/runs/restriction/add/", {"source": f"dataset:{second}"})
+    asked = pages.get(f"/admin/runs/restriction/{Restriction.objects.get().pk}/delete/").text
+    assert f"id {second}” to everyone?" in asked and "Everyone can then see it" in asked

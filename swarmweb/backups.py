@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
@@ -60,6 +61,12 @@ def restore(backup: Path) -> Path:
         for root_id in list(roots.filter(status__in=ACTIVE).values_list("id", flat=True)):
             control.pause(tx, root_id, RESTORED)
     return replaced
+
+
+def require_used_store() -> None:
+    """Any command makes an empty store, so one that is run without SWARMWEB_HOME, as by cron, would copy that."""
+    if not User.objects.exists():
+        raise BadInput(f"The store in {settings.HOME} has never been used. Set SWARMWEB_HOME as the server has it.")
 
 
 def require_idle_sqlite() -> None:

@@ -11,12 +11,13 @@ from django.db import connection, models, transaction
 
 from runs.engine.children import storable
 from runs.refusal import BadInput
-from swarmweb.backups import require_idle_sqlite
+from swarmweb.backups import require_idle_sqlite, require_used_store
 
 
 def move_to_postgres(url: str) -> int:
     """Returns the number of rows. The SQLite store is left as it was."""
     require_idle_sqlite()
+    require_used_store()
     if not url.startswith(("postgres://", "postgresql://")):
         raise BadInput("Give the database's address as postgres://USER:PASSWORD@HOST/NAME.")
     tables = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]

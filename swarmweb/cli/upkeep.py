@@ -6,10 +6,13 @@ import typer
 
 def backup(file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
     """Copy the SQLite store to a file, while it is in use."""
-    from swarmweb.backups import back_up
+    from django.db import connection
 
+    from swarmweb.backups import back_up, require_used_store
+
+    require_used_store()
     back_up(file)
-    typer.echo(f"Backed up {file.stat().st_size / 1e6:,.1f} MB to {file}.")
+    typer.echo(f"Backed up {connection.settings_dict['NAME']} to {file}: {file.stat().st_size / 1e6:,.1f} MB.")
 
 
 def restore(file: Annotated[Path, typer.Argument(help="Made by `swarmweb backup`.")]) -> None:

@@ -1,7 +1,12 @@
 """Backup, restore and the move to PostgreSQL, through the real commands."""
 
 import json
+from datetime import timedelta
 
+from django.db import connection
+from django.utils import timezone
+
+from runs.models import WorkerProcess
 from runs.strategies.map_reduce.shipped import EXAMPLE_INBOX
 from tests.support.api import eventually, nanos
 from tests.support.maps import map_spec, rate_by_number
@@ -18,7 +23,6 @@ def test_a_backup_made_during_a_job_restores_and_the_job_finishes(one_day, insta
     assert installation.run("backup", backup).returncode == 0 and backup.stat().st_mode & 0o077 == 0
     go_on.set()
     results = api.results(api.wait(run))
-    assert "A worker is using" in installation.run("restore", backup).stderr
     server.terminate()
     server.wait()
 
@@ -31,6 +35,22 @@ def test_a_backup_made_during_a_job_restores_and_the_job_finishes(one_day, insta
     # The day's budget remembers both the calls that the backup lacks and their repeats.
     api.caps(day_usd=f"{provider.bill // 1000 / 1e6:.6f}")
     assert "$0 is left" in api.refusal("/runs", map_spec(api, 1, reuse=False))["detail"]
+
+
+def test_nothing_is_restored_under_a_live_worker(command, tmp_path):
+    tomorrow = timezone.now() + timedelta(days=1)
+    WorkerProcess.objects.create(
+        id="w", host="h", pid=1, shared=True, slots=1, calls=0, open_runs=0, expires_at=tomorrow
+    )
+    reason = "A worker is using" if connection.vendor == "sqlite" else "pg_restore"
+    assert reason in command("restore", tmp_path / "copy.sqlite3").stderr
+
+
+def test_a_data_folder_that_was_never_used_is_neither_backed_up_nor_moved(installation, tmp_path):
+    for command in (["backup", tmp_path / "copy.sqlite3"], ["move-to-postgres", "the address is never read"]):
+        refused = installation.run(*command)
+        assert (refused.returncode, "has never been used" in refused.stderr) == (2, True)
+    assert not (tmp_path / "copy.sqlite3").exists()
 
 
 def test_the_move_to_postgres_keeps_everything_and_work_goes_on(installation, provider, postgres):

@@ -17,7 +17,7 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     if user := SignInLink.redeem(secret):
         auth.login(request, user)
     elif not request.user.is_authenticated:
-        messages.error(request, "That link has been used or has expired. Run “swarmweb link” for a new one.")
+        messages.error(request, "That link has been used or has expired. Ask an admin, or run “swarmweb link”.")
         return redirect("sign_in")
     return redirect("home")
 

@@ -157,3 +157,10 @@ def test_both_waves_together_fit_max_children(api, research, provider):
     provider.script = script(lambda request: report(DELAY, gaps=[f"Gap of {brief_of(request)}"]))
     assert len(api.children(research(briefs=BRIEFS))) == 4
     assert api.refusal("/runs", spec(preset="learn"))["code"] == "fan_out_cap"
+
+
+def test_a_gap_may_point_wave_2_to_lines_that_exist(research, provider):
+    gaps = ["What does app/cache.py:2 build?", "What does ghost.py:2 or app/cache.py:90 build?"]
+    provider.script = script(lambda request: report(DELAY, gaps=gaps))
+    asked = [reader["question"] for reader in research()["output"]["readers"] if reader["wave"] == 2]
+    assert asked == [gaps[0], "What does […] or […] build?"]

@@ -58,9 +58,17 @@ def breaches(contract: Contract, draft: Draft, checked: Checked) -> str:
 
 
 def enforce(
-    contract: Contract, draft: Draft, claims: list[Finding], rejected: list[RejectedClaim], file_texts: Iterable[str]
+    contract: Contract,
+    draft: Draft,
+    claims: list[Finding],
+    rejected: list[RejectedClaim],
+    file_texts: Iterable[str],
+    real_places: Iterable[Citation],
 ) -> ReaderReport:
-    """Whatever the reader wrote, the report is within its length and holds file text only in checked quotes."""
+    """Whatever the reader wrote, the report is within its length and holds file text only in checked quotes.
+
+    A gap asserts nothing, so it may also point to `real_places`, which is where wave 2 should look.
+    """
     claims = claims[:MOST_CLAIMS]
     citations = citations_of(claims)
     quotes = [citation.quote for citation in citations]
@@ -72,8 +80,10 @@ def enforce(
     )
 
     sections = draft.sections(contract)
-    texts = [*map(falsehoods.removed_from, sections.values()), *(claim.text for claim in claims), *draft.specific_gaps]
+    texts = [*map(falsehoods.removed_from, sections.values()), *(claim.text for claim in claims)]
     texts = [without_unchecked_references(copies.removed_from(text), citations) for text in texts]
+    places = [*citations, *real_places]
+    texts += [without_unchecked_references(copies.removed_from(gap), places) for gap in draft.specific_gaps]
     cut = iter(cut_to(texts, contract.max_words))
     return ReaderReport(
         summary={title: next(cut) for title in sections},

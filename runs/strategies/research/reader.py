@@ -12,8 +12,9 @@ from runs.engine.outcomes import Outcome
 from runs.engine.programs import program
 from runs.llm.prompt import Message
 from runs.refusal import BadInput
-from runs.sources.citations import RejectedClaim, check_claims
+from runs.sources.citations import Citation, RejectedClaim, check_claims
 from runs.sources.contents import Contents, open_snapshot
+from runs.sources.line_references import referred_to
 from runs.strategies.research.agents import reader_agent
 from runs.strategies.research.contract import Draft, breaches, citations_of, enforce
 from runs.strategies.research.extractive import extract
@@ -60,7 +61,11 @@ async def _read(ctx: Context, plan: ResearchPlan, task: Assignment) -> ReaderRep
         contents = open_snapshot(task.snapshot_id)
         cited = _existing(contents, [citation.path for citation in citations_of(draft.claims)])
         seen = [*map(contents.text, cited), *_tool_results(talk.messages)]
-        report = enforce(contract, draft, claims, [*rejected.values(), *unsupported], seen)
+        asked_about = _existing(contents, referred_to("\n".join(draft.specific_gaps)))
+        places = [
+            Citation(path=path, start_line=1, end_line=len(contents.lines(path)), quote="") for path in asked_about
+        ]
+        report = enforce(contract, draft, claims, [*rejected.values(), *unsupported], seen, places)
         report.files = _existing(contents, _opened_paths(talk.messages))
         return report
 

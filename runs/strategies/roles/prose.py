@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from runs.agents.web import keep_links
-from runs.sources.line_references import without_unchecked_lines
+from runs.sources.line_references import without_links, without_unchecked_lines
 from runs.strategies.roles.answers import KeptClaim
 from runs.strategies.roles.plan import Source
 
@@ -21,7 +21,7 @@ class Evidence:
     sources: Collection[Source]
 
     def keep_checked(self, text: str) -> str:
-        text = keep_links(text, self.urls, keep_code="web" not in self.sources)
+        text = without_links(keep_links(text, self.urls, keep_code="web" not in self.sources), self.urls)
         if "project" not in self.sources:
             return text
         return without_unchecked_lines(text, [cited for claim in self.claims for cited in claim.citations])

@@ -123,3 +123,9 @@ def test_issues_and_pull_requests_are_attached(api):
     assert "# Pull request 8: Clear it" in use(project, "read_file", path="pr:8")
     refusal = api.refusal("/projects/notes/issues", files={"files": ("bad.json", b'[{"title": "a"}]')})
     assert refusal["detail"].startswith("bad.json, entry 1: number: Field required.")
+
+
+def test_a_virtual_environment_in_a_zip_is_left_out(api):
+    files = {"shop/app.py": "x = 1", "shop/py311/pyvenv.cfg": "home = /usr", "shop/py311/lib/six.py": "y = 2"}
+    contents = contents_of(upload(api, {"shop.zip": zipped(files)}))
+    assert (contents.paths, contents.manifest.skipped) == (["shop/app.py"], {"shop/py311/": "made by a tool"})

@@ -45,6 +45,20 @@ def test_secrets_stay_out_of_the_history(api, tmp_path):
         assert secret not in stored
 
 
+def test_a_secret_that_is_edited_as_it_is_renamed_stays_out_of_the_history(api, tmp_path):
+    settings = "HOST=db\nPORT=5432\nUSER=shop\nPASSWORD=hunter2\n"
+    commit(tmp_path, "Start", {".env": settings})
+    git(tmp_path, "rm", ".env")
+    commit(tmp_path, "Move", {"settings.old": settings + "DEBUG=1\n", "app.py": "TRIES = 3\n"})
+    git(tmp_path, "rm", "settings.old")
+    commit(tmp_path, "Tidy")
+
+    api.post("/projects", {"name": "shop", "path": str(tmp_path)})
+
+    assert "+TRIES = 3" in everything_stored()
+    assert "hunter2" not in everything_stored()
+
+
 def test_an_empty_secret_file_hides_no_other_file_that_was_once_empty(api, tmp_path):
     commit(tmp_path, "Start", {".env": "", "app.py": ""})
     commit(tmp_path, "Retry", {"app.py": "TRIES = 3\n"})

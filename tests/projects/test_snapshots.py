@@ -84,6 +84,14 @@ def test_it_lists_what_it_skips_and_stores_no_secret(admin, tmp_path, settings):
         assert secret not in stored_text
 
 
+def test_secrets_are_known_by_the_names_that_deployments_give_them(admin, tmp_path):
+    secrets = ["secrets/db_password.txt", ".secrets/token", "secrets.prod.yaml", "prod-credentials.json"]
+    secrets += ["app.env.local", "prod.env.bak", "env.production", "terraform.tfvars.json", "secrets.yml.bak"]
+    code = ["env.py", "env.test.ts", "secrets.py", "secrets/vault.py", "secrets/README.md", "test_secrets.py"]
+    contents = snapshot_of(admin, write_files(tmp_path, dict.fromkeys(secrets + code, "text")))
+    assert (set(contents.paths), contents.manifest.skipped) == (set(code), dict.fromkeys(secrets, "likely a secret"))
+
+
 @pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
 def test_text_reads_the_same_however_it_was_saved(admin, encoding, line_end):
     lines = ["Le café est très chaud, et la crème brûlée est délicieuse.", "", "Voilà, c’est déjà prêt."]

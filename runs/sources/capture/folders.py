@@ -10,7 +10,7 @@ from django.conf import settings
 
 from runs.refusal import BadInput
 from runs.sources.capture.ignores import Ignores
-from runs.sources.capture.intake import LINK, Intake, Unreachable, size_limit
+from runs.sources.capture.intake import LINK, MADE_BY_A_TOOL, VENV_MARK, Intake, Unreachable, size_limit
 
 
 def read_folder(root: Path, intake: Intake) -> None:
@@ -36,8 +36,8 @@ def read_folder(root: Path, intake: Intake) -> None:
                     intake.skip(path, "Swarmweb's own data")
                 else:
                     with _opened(entry.name, descriptor) as inner:
-                        if os.access("pyvenv.cfg", os.F_OK, dir_fd=inner):
-                            intake.skip(path, "made by a tool")
+                        if os.access(VENV_MARK, os.F_OK, dir_fd=inner):
+                            intake.skip(path, MADE_BY_A_TOOL)
                         else:
                             walk(inner, path)
             except OSError as error:

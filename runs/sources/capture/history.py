@@ -26,6 +26,7 @@ _LOG = (
     *("--no-textconv", "--encoding=UTF-8", "--root"),
 )
 _VERSIONS = re.compile(r"^index (\w+)\.\.(\w+)", re.MULTILINE)
+_RENAME = re.compile(r":\d+ \d+ (\w+) (\w+) R\d+\0([^\0]*)\0([^\0]*)")
 _EMPTY_FILE = {hashlib.new(kind, b"blob 0\0").hexdigest() for kind in ("sha1", "sha256")}
 Versions = tuple[str, str]  # Git's ids of a file before and after a commit.
 
@@ -75,6 +76,7 @@ def _commits(root: Path, intake: Intake) -> Iterator[Commit]:
         for version in versions
         if version.strip("0") and version not in _EMPTY_FILE
     }
+    secret |= _renamed_and_edited(root, [commit.sha for commit in logged if any(map(is_secret_path, commit.changes))])
     diffs = _diffs(root, [commit.sha for commit in logged[:DIFFED_COMMITS] if len(commit.changes) <= MAX_DIFFED_FILES])
     secret |= _private_keys(root, {version for diff in diffs.values() for versions in diff for version in versions})
     tainted = {path for commit in logged for path, ids in commit.changes.items() if not secret.isdisjoint(ids)}
@@ -118,6 +120,17 @@ def _diffs(root: Path, shas: list[str]) -> dict[str, dict[Versions, str]]:
             if mark and (versions := _VERSIONS.search(header)):
                 diffs.setdefault(sha.strip(), {})[versions[1], versions[2]] = "@@" + hunks
     return diffs
+
+
+def _renamed_and_edited(root: Path, shas: list[str]) -> set[str]:
+    """Both ids of each secret that one of these commits moved, since an edit on the way changes the id."""
+    if not shas:
+        return set()
+    options = ("--find-renames", "--diff-filter=R", "--raw", "--no-abbrev", "-z", "--no-walk", "--stdin", "--format=")
+    with git(root, *_LOG, *options, stdin="\n".join(shas)) as output:
+        renames = _RENAME.findall(output.read(MAX_OUTPUT_BYTES).decode(errors="replace"))
+    ids = {version for rename in renames if any(map(is_secret_path, rename[2:])) for version in rename[:2]}
+    return ids - _EMPTY_FILE
 
 
 def _private_keys(root: Path, versions: Iterable[str]) -> set[str]:

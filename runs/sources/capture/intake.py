@@ -18,6 +18,8 @@ MAX_DEPTH = 60
 SECRET = "likely a secret"
 LINK = "a link"
 BINARY = "binary"
+MADE_BY_A_TOOL = "made by a tool"
+VENV_MARK = "pyvenv.cfg"  # A virtual environment may have any name.
 # Any other binary is known by its bytes. These are common, and would be read again at the start of every run.
 _NEVER_TEXT = re.compile(
     r"(?:\.(?:png|jpe?g|gif|ico|webp|mp[34]|woff2?|[ot]tf|eot|zip|gz|jar|class|pyc|so)|LC_MESSAGES/[^/]+\.mo)$", re.I
@@ -61,7 +63,7 @@ class Intake:
         if not _is_citable(path):
             return path, "its name cannot be cited"
         if name in ALWAYS_SKIPPED or is_litter_name(name):
-            return path, "made by a tool"
+            return path, MADE_BY_A_TOOL
         if is_secret_path(path):
             return path, SECRET
         return (path, "in .gitignore") if self.ignores.match(path) else None

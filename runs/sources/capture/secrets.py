@@ -5,13 +5,16 @@ import re
 import re2
 
 MASK = "[secret removed]"
+_STAGE = "(?:local|dev|development|test|staging|stage|prod|production|live|bak|backup|old|orig)"
+_DATA = r"(?:\.(?:json|ya?ml|toml|ini|cfg|conf|txt|properties))"
 _SECRET_PATH = re.compile(
-    r"""(?:^|/)(?:
-        \.env(?:rc)?(?:[._~-][^/]*)? | [^/]+\.env | \.env/[^/]+ | \.dev\.vars
+    rf"""(?:^|/)(?:
+        \.env(?:rc)?(?:[._~-][^/]*)? | [^/]+\.env | (?:[^/]+\.)?env(?:\.{_STAGE})+ | \.env/[^/]+ | \.dev\.vars
       | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_.-](?!pub$)[^/]*)?
-      | [^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|tfvars|tfstate(?:\.backup)?)
+      | [^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|tfvars(?:\.json)?|tfstate(?:\.backup)?)
       | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|my\.cnf|s3cfg|dockercfg|vault-token)
-      | \.?(?:secrets?|credentials?)(?:\.(?:json|ya?ml|toml|ini|cfg|conf|txt|properties))?
+      | (?:\.|{_STAGE}[._-])?(?:secrets?|credentials?)(?:[._-]{_STAGE})?{_DATA}?(?:\.{_STAGE})?
+      | \.?secrets/[^/.]+{_DATA}?
       | client_secret[^/]*\.json | kubeconfig | \.docker/config\.json | \.(?:ssh|aws|gnupg|kube)/.+
     )$""",
     re.VERBOSE | re.IGNORECASE,

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from runs.models import Lesson, Pattern, Run
 from runs.refusal import Refusal
 from runs.service.upkeep.deletion import delete_job
+from runs.strategies.roles.similarity import ALIKE, likeness, terms_of
 from tests.messages_server import Fault
 from tests.support.people import api_of, pages_of, restrict
 from tests.support.projects import make_project
@@ -52,6 +53,28 @@ def test_a_paraphrase_gets_the_lesson_if_the_embedding_model_is_at_hand(first, r
         patch.setattr("runs.sources.text_vectors.embed", absent)
         assert recalls(task=PARAPHRASE) == []
     assert recalls(task=PARAPHRASE) == [LESSON]
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        "Give a detailed overview of current trends in {}",
+        "Evaluate the advantages and disadvantages of {}",
+        "Write a short survey of the state of the art in {}",
+        "Analyze the long-term impact and the risks of {}",
+    ],
+)
+def test_a_shared_way_of_asking_makes_no_two_tasks_alike(asking):
+    solar, cooking = (terms_of(asking.format(subject)) for subject in ("solar power", "French cooking"))
+    assert likeness(solar, cooking) < ALIKE <= likeness(solar, terms_of("Is solar power cheap?"))
+
+
+def test_shared_words_recall_nothing_if_the_meaning_is_far(api, first, recalls, embedding_model):
+    tasks = ["How does the code handle errors in payments?", "How does the code handle translations?"]
+    assert likeness(*map(terms_of, tasks)) >= ALIKE
+    api.run(roles_spec(project="demo", task=tasks[0]))
+    assert recalls(task=tasks[1]) == []
+    assert recalls(task="How does the code handle failed payments?") == [LESSON]
 
 
 def test_lessons_for_absent_roles_crowd_out_no_others(first, recalls):

@@ -11,7 +11,7 @@ from runs.models import Lesson, Pattern, Run, Status
 from runs.models.access import usable_by_job
 from runs.models.run import root_of, subtree
 from runs.strategies.roles.dossier import Part
-from runs.strategies.roles.similarity import ALIKE, likeness, paraphrases, terms_of
+from runs.strategies.roles.similarity import ALIKE, ALIKE_IN_MEANING, UNLIKE_IN_MEANING, likeness, nearness, terms_of
 
 RECALLED = 5
 SEARCHED = 20_000
@@ -68,13 +68,17 @@ class Bank:
         wanted = terms_of(self.task)
         rows = lessons.values_list("id", "terms")[:SEARCHED]
         scores = sorted(((likeness(wanted, set(terms.split())), number) for number, terms in rows), reverse=True)
-        return [number for score, number in scores[: 10 * RECALLED] if score >= ALIKE]
+        alike = [number for score, number in scores[: 10 * RECALLED] if score >= ALIKE]
+        tasks = dict(lessons.filter(id__in=alike).values_list("id", "task"))
+        near = nearness(self.task, list(set(tasks.values())))
+        return [number for number in alike if near.get(tasks.get(number, ""), 1) >= UNLIKE_IN_MEANING]
 
     def _by_meaning(self, lessons: QuerySet[Lesson]) -> list[int]:
         of_task = defaultdict(list)
         for number, task in lessons.values_list("id", "task")[:SEARCHED_BY_MEANING]:
             of_task[task].append(number)
-        return [number for task in paraphrases(self.task, list(of_task)) for number in of_task[task]]
+        alike = (task for task, near in nearness(self.task, list(of_task)).items() if near >= ALIKE_IN_MEANING)
+        return [number for task in alike for number in of_task[task]]
 
     @property
     def _columns(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from runs.models import Run
 from runs.service.event_stream import follow
 from tests.messages_server import Say
 from tests.support.agents import PLANNER, agent_spec, events_of, launch_of, play_planner, save_agent, tasks
+from tests.support.projects import make_project
 
 pytestmark = pytest.mark.usefixtures("provider", "worker")
 
@@ -60,3 +61,12 @@ def test_the_stream_of_a_live_run_is_its_timeline_and_can_be_picked_up(api, admi
 
     assert live == [event["id"] for event in events_of(api, run)]
     assert [event["id"] for event in streamed(admin, run, live[4])] == live[5:]
+
+
+@pytest.mark.parametrize(("project", "note"), [("demo", "named in the text were not"), (None, "has no source")])
+def test_the_page_says_what_was_not_checked(admin, api, pages, provider, project, note):
+    make_project(admin, {"sky.py": "BLUE = True\n"})
+    provider.script = play_planner
+    run = api.run(PLANNER | {"project": project})
+    for shown in (run, api.children(run)[0]):
+        assert note in pages.get(f"/runs/{shown['id']}/").text

@@ -72,3 +72,10 @@ def test_reports_of_a_restricted_project_stay_hidden(admin, member, project, res
     assert outsider.get(f"/runs/{run['id']}/answer.md").status_code == 404
     assert outsider.get(f"/reports.zip?run={run['id']}").status_code == 404
     assert zipfile.ZipFile(io.BytesIO(outsider.get("/reports.zip").getvalue())).namelist() == []
+
+
+def test_a_queued_run_says_that_it_waits_and_lists_its_briefs(api, pages, provider, project):
+    page = pages.get(f"/runs/{api.post('/runs', spec(briefs=BRIEFS))['id']}/").text
+    assert "Waiting for a worker" in page
+    assert "Taking a snapshot" not in page
+    assert all(f"<li>{brief}</li>" in page for brief in BRIEFS)

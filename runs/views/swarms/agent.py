@@ -16,6 +16,7 @@ def result(request: HttpRequest, run: Run) -> dict[str, Any]:
     return {
         "agent": run.spec["agent"],
         "input": run.spec["input"],
+        "has_project": bool(run.spec["snapshot_id"] or (run.spec["team"] or {}).get("project_id")),
         "subagents": sorted(below, key=lambda child: [int(number) for number in child.label.split(":")]),
     }
 

@@ -39,7 +39,9 @@ def read_skill(text: str) -> Skill:
     try:
         front = yaml.load(parts[1], yaml.BaseLoader)  # This loader makes only strings, lists and dicts.
     except (yaml.YAMLError, RecursionError) as error:
-        raise BadInput(f"The skill's front matter is not valid YAML: {' '.join(str(error).split())}") from None
+        cause = " ".join(str(error).split())
+        hint = " Put a value that has a colon in quotes." if "mapping values are not allowed" in cause else ""
+        raise BadInput(f"The skill's front matter is not valid YAML.{hint} The parser says: {cause}") from None
     named = {key: front[key] for key in ("name", "description") if isinstance(front, dict) and key in front}
     return parse(Skill, named | {"instructions": parts[2]})
 

@@ -114,3 +114,8 @@ def test_citations_in_an_output_are_checked_against_the_project(api, admin, prov
     run = api.run(launch_of(spec, project="demo"))
     assert (run["status"], provider.requests[0].tools) == (status, ["grep"])
     assert run["output"] is None or run["output"]["citations"][0]["start_line"] == 2
+
+
+def test_a_colon_in_a_skills_description_is_explained():
+    with pytest.raises(BadInput, match="Put a value that has a colon in quotes"):
+        read_skill("---\nname: pdf\ndescription: Use when: a PDF is given\n---\nRead it.")

@@ -14,7 +14,7 @@ from runs.engine.context import Context
 from runs.refusal import BadInput
 from runs.sources import browsing
 from runs.sources.contents import Contents, open_snapshot
-from runs.sources.outline import definitions
+from runs.sources.outline import definitions, is_prose
 from runs.sources.search import search
 from runs.sources.snapshots import searchable_snapshot
 
@@ -97,7 +97,10 @@ def _read_file(contents: Contents, asked: ReadFile) -> str:
     last = min(asked.end_line if asked.end_line and asked.end_line > 0 else len(lines), len(lines))
     if first > last:
         raise BadInput(f"{path} has lines 1 to {len(lines)}, and start_line must not be past end_line.")
-    shown = _numbered(enumerate(lines[first - 1 : last][:MAX_LINES], first), MAX_RESULT_BYTES - 1000)
+    room = MAX_RESULT_BYTES - 1000
+    # A document's paragraph is one line, and a reader has no other way to see its end.
+    width = room if is_prose(path) else LINE_CHARACTERS
+    shown = _numbered(enumerate(lines[first - 1 : last][:MAX_LINES], first), room, width)
     end = first + len(shown) - 1
     more = [f"[Continue with start_line={end + 1}.]"] if end < last else []
     return "\n".join([f"{path}:{first}-{end} of {len(lines)} lines", *shown, *more])
@@ -125,11 +128,11 @@ def _git_log(contents: Contents, asked: GitLog) -> str:
     return "\n".join(shown + more) or "No commit matches."
 
 
-def _numbered(lines: Iterable[tuple[int, str]], room: int) -> list[str]:
+def _numbered(lines: Iterable[tuple[int, str]], room: int, width: int = LINE_CHARACTERS) -> list[str]:
     """Whole lines, as many as fit in so many bytes, and at least one."""
     shown: list[str] = []
     for number, line in lines:
-        row = f"{number}\t{_clipped(line, LINE_CHARACTERS)}"
+        row = f"{number}\t{_clipped(line, width)}"
         room -= len(row.encode()) + 1
         if room < 0 and shown:
             break

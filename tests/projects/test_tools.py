@@ -105,3 +105,10 @@ def test_outline(project):
 )
 def test_definitions_in_many_languages(path, text, names):
     assert [definition.name for definition in definitions(path, text)] == names
+
+
+def test_a_long_paragraph_is_read_to_its_end_and_minified_code_is_not(admin):
+    line = "The parties agree to these terms. " * 100 + "Notice takes ninety days."
+    project = make_project(admin, {"contract.txt": line, "app.min.js": line})
+    assert use(project, "read_file", path="contract.txt").endswith("ninety days.")
+    assert use(project, "read_file", path="app.min.js").endswith("[…]")

@@ -54,6 +54,7 @@ def test_only_checked_citations_reach_the_report(api, admin, provider):
     assert [claim["citations"] for claim in output["claims"]] == [[CITATION]] * 2
     assert (len(output["rejected_claims"]), output["files"]) == (2, ["cache.py"])
     assert "Claim 2" not in output["answer"] + asked(provider, "synthesizer")[0].first
+    assert "Trust only the numbered claims" in asked(provider, "synthesizer")[0].first
     assert "memory" not in output["answer"]
     assert "The quote is not in cache.py" in asked(provider, "explorer")[1].last
 

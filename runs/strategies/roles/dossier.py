@@ -71,5 +71,7 @@ def _lines(part: Part, quotes: bool) -> Iterator[str]:
         for cited in claim.citations if quotes else ():
             quote = " ".join(cited.quote.split())[:QUOTE_CHARACTERS]
             yield f"    {cited.path}:{cited.start_line}-{cited.end_line}: {quote}"
+    if findings.rejected_claims:
+        yield "Some of its claims failed their checks, and its summary may repeat them. Trust only the numbered claims."
     yield f"Summary: {findings.summary}"
     yield from (f"Gap: {gap}" for gap in findings.gaps)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from evals.models.golden import Golden
 from evals.models.suite import Suite
 from evals.scoring.report import Report
-from runs.models import Run
+from runs.models import Run, Status
 from runs.models.fields import JSONText
 
 
@@ -72,7 +72,10 @@ class Evaluation(models.Model):
     @property
     def state(self) -> str:
         """The verdict, or "running". A run that was paused or cancelled before its scoring is an error."""
-        return self.verdict or ("running" if self.unscored_run and self.unscored_run.is_active else "error")
+        if (run := self.unscored_run) is None:
+            return self.verdict or "error"
+        # A run that is done has scored this since the row was read, so the next look finds the verdict.
+        return "running" if run.is_active or run.status == Status.DONE else "error"
 
     @property
     def sentence(self) -> str:

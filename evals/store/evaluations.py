@@ -1,6 +1,10 @@
+from typing import Any
+
 from evals.models import Evaluation
 from evals.plans import EvalPlan
-from runs.models import Run
+from runs.models import Run, Status
+from runs.refusal import parse
+from runs.strategies.swarm import Strict
 
 
 def open_evaluations(run: Run) -> None:
@@ -23,3 +27,10 @@ def open_evaluations(run: Run) -> None:
         for number, entry in enumerate(plan.entries)
     ]
     Evaluation.objects.bulk_create(evaluations)
+
+
+def reopen_evaluations(run: Run, options: dict[str, Any]) -> None:
+    """Those that ended in an error will be scored again. A paused run only goes on from where it stood."""
+    parse(Strict, options)
+    if run.status != Status.PAUSED:
+        Evaluation.objects.filter(run=run, verdict="error").update(verdict="", summary="")

@@ -1,7 +1,7 @@
 """Evaluations and sequential passes are swarms like any other: quoted, capped, durable and with lineage."""
 
 from evals.specs import EvalSpec, GoldenSpec
-from evals.store.evaluations import open_evaluations
+from evals.store.evaluations import open_evaluations, reopen_evaluations
 from evals.store.goldens import open_golden_of_pass
 from evals.strategy import run  # noqa: F401 (registers the programs)
 from evals.strategy.quote import quote_evaluation, quote_golden
@@ -17,6 +17,7 @@ def register_swarms() -> None:
             EvalSpec,
             quote_evaluation,
             on_launch=open_evaluations,
+            on_resume=reopen_evaluations,
         )
     )
     register(

@@ -35,6 +35,7 @@ def evaluation_page(request: SignedIn, evaluation_id: str) -> HttpResponse:
     evaluation = find_evaluation(request, evaluation_id)
     suite, variants = evaluation.suite, evaluations.variants_beside(evaluation)
     running = any(one.state == "running" for one in [evaluation, *variants])
+    job = Run.objects.defer("spec", "output").filter(id=evaluation.run_id or "").first()
     context: dict[str, Any] = {
         "evaluation": evaluation,
         "suite": suite,
@@ -45,8 +46,10 @@ def evaluation_page(request: SignedIn, evaluation_id: str) -> HttpResponse:
         "flags": flags(evaluation.golden),
         "may_curate": may_curate(request.user, suite),
         "is_example": is_example(suite),
-        "has_run": Run.objects.filter(id=evaluation.run_id or "").exists(),
-        "live": running,
+        "has_run": bool(job),
+        "may_resume": job and job.can_resume and may_control(request.user, job),
+        # A job that an outage paused goes on by itself.
+        "live": running or (job and job.status == Status.PAUSED),
     }
     if (run := evaluation.unscored_run) and run.is_active:
         working = run.children.filter(status__in=[Status.RUNNING, Status.WAITING]).defer("spec", "output").first()

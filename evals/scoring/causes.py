@@ -47,7 +47,7 @@ def diagnose(reference: Reference, card: Scorecard, baseline: Scorecard | None, 
     first_failure = status[card.passed.argmin(axis=0), np.arange(len(failed))]
     tied = np.zeros_like(failed)
     if reference.tiers is not None and not card.misplaced.any():
-        tied = np.logical_or.reduce([lost_ties(reference.tiers, trial, top) for trial in trials])
+        tied[: reference.ranked] = np.logical_or.reduce([lost_ties(reference.tiers, trial, top) for trial in trials])
     cause = np.select(
         [failed & (first_failure == DROPPED), failed & (first_failure == MISSING), failed, card.misplaced, tied],
         range(1, 6),

@@ -53,10 +53,10 @@ def misplaced(golden: np.ndarray, order: list[int]) -> np.ndarray:
 
 def golden_list(ids: list[str], golden: np.ndarray, trial: Trial, right: np.ndarray, top: int) -> list[Placed]:
     chosen = set(trial.first(top).tolist())
-    tied = lost_ties(golden, trial, top) & right
+    tied = lost_ties(golden, trial, top) & right[: len(golden)]
     return [
         Placed(item_id=ids[at], mark="" if at in chosen else "tied" if tied[at] else "missing")
-        for at in range(min(top, len(ids), LISTED))
+        for at in range(min(top, len(golden), LISTED))
     ]
 
 
@@ -75,4 +75,4 @@ def lost_ties(golden: np.ndarray, trial: Trial, top: int) -> np.ndarray:
     """Items of the golden's top that the swarm left out, though it ranks them level with one that it kept."""
     left_out = np.arange(len(golden)) < top
     left_out[trial.first(top)] = False
-    return left_out & cut(trial.tiers, top)[1]
+    return left_out & cut(trial.ranking, top)[1]

@@ -39,7 +39,7 @@ def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
     right = {name: np.array([_marks(reference, trial, name) for trial in trials]) for name in reference.checks}
     right = {name: marks for name, marks in right.items() if not np.isnan(marks).all()}
     passed = np.logical_and.reduce([status == DONE, *(marks != 0 for marks in right.values())])
-    metrics = Metrics(items=int(present.sum()), repeats=len(trials), top=min(top, size))
+    metrics = Metrics(items=int(present.sum()), repeats=len(trials), top=min(top, reference.ranked or size))
     metrics.deterministic = attempt.deterministic
     metrics.cost_usd, metrics.seconds = dollars(attempt.cost), attempt.seconds
     card = Scorecard(reference.ids, attempt, metrics, right, passed, present, np.zeros(size, bool))
@@ -58,13 +58,14 @@ def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
         if reference.checks[name] is same:
             metrics.confusion[name] = _confusion(reference, trials, name, marks)
     if (tiers := reference.tiers) is not None:
-        overlap = fmean(ranking.top_overlap(tiers, trial.tiers, top) or 0 for trial in trials)
+        overlap = fmean(ranking.top_overlap(tiers, trial.ranking, top) or 0 for trial in trials)
         metrics.top_overlap = share("top_overlap", overlap, metrics.top)
-        taus = [ranking.rank_agreement(tiers[present], trial.tiers[present]) for trial in trials]
+        shared = present[: reference.ranked]
+        taus = [ranking.rank_agreement(tiers[shared], trial.ranking[shared]) for trial in trials]
         if taus[0] is not None:
             metrics.rank_agreement = fmean(tau or 0 for tau in taus)
-            metrics.intervals["rank_agreement"] = tau_interval(metrics.rank_agreement, metrics.items)
-        card.misplaced = ranking.misplaced(tiers, attempt.reduced)
+            metrics.intervals["rank_agreement"] = tau_interval(metrics.rank_agreement, int(shared.sum()))
+        card.misplaced[: reference.ranked] = ranking.misplaced(tiers, attempt.reduced)
         metrics.misplaced = int(card.misplaced.sum())
     return card
 

@@ -29,8 +29,12 @@ class Reference:
 
     ids: list[str]
     labels: list[Fields]
-    tiers: np.ndarray | None  # None if the labels have no ranking.
+    tiers: np.ndarray | None  # Of the items that have a rank, which come first. None if there is no ranking.
     checks: dict[str, Check]  # By field: whether an answer meets a label.
+
+    @property
+    def ranked(self) -> int:
+        return 0 if self.tiers is None else len(self.tiers)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -43,6 +47,7 @@ class Trial:
     def __init__(self, reference: Reference) -> None:
         size = len(reference.ids)
         self._index = reference.index
+        self._ranked = slice(reference.ranked)
         self._pool = Pool()
         self.status = np.full(size, ABSENT, np.int8)
         self.fields: list[Fields | None] = [None] * size
@@ -70,9 +75,15 @@ class Trial:
         place, tier, cost = self.places.item(at), self.tiers.item(at), self.costs.item(at)
         return STATUSES[self.status.item(at)], self.fields[at], place, tier, self.children[at], cost
 
+    @property
+    def ranking(self) -> np.ndarray:
+        """Its tiers for the items that the golden ranks."""
+        return self.tiers[self._ranked]
+
     def first(self, count: int) -> np.ndarray:
         """The items at the top of its ranking, as its user would see them."""
-        return np.argsort(self.places, kind="stable")[: min(count, int((self.status == DONE).sum()))]
+        answered = int((self.status[self._ranked] == DONE).sum())
+        return np.argsort(self.places[self._ranked], kind="stable")[: min(count, answered)]
 
 
 @dataclass

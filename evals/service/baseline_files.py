@@ -63,6 +63,7 @@ def baseline_lines(evaluation: Evaluation) -> Iterator[str]:
             items_digest=golden.items_digest,
             compared=golden.compared,
             sort=golden.sort,
+            order=golden.order,
             ranking=frozen_ranking(golden),
         ),
     )

@@ -30,6 +30,7 @@ class Frozen(BaseModel):
     items_digest: str
     compared: list[str]
     sort: list[str]
+    order: dict[str, list[str]] = {}
     ranking: stored.Ranking
 
     def ranks(self, golden: Golden, labels: dict[str, Fields]) -> bool:
@@ -88,12 +89,13 @@ def approve(user: User, golden: Golden, frozen: Frozen | None = None) -> Golden:
     Golden.objects.filter(id=golden.id, digest="").update(digest="closing")
     golden.labels.filter(fields=None).delete()
     labels = stored.labels_of(golden)
-    labelled = set().union(*labels.values())
-    golden.digest, golden.sort = stored.digest_of(labels), frozen.sort if frozen else golden.sort
-    if golden.sort and not stored.can_rank(golden.sort, golden.schema["properties"], labelled):
-        golden.sort = []
-        golden.notes += ["Reduce sorts by a field that has no labels, so rankings are not compared."]
-    if not labelled:
+    sort, golden.order = (frozen.sort, frozen.order) if frozen else (golden.sort, golden.order)
+    golden.digest = stored.digest_of(labels)
+    golden.sort = stored.usable_keys(sort, golden.schema["properties"], labels.values())
+    if unused := sort[len(golden.sort) :]:
+        effect = f"are compared by {', '.join(golden.sort)} alone" if golden.sort else "are not compared"
+        golden.notes += [f"Reduce sorts by “{unused[0].removeprefix('-')}”, which lacks labels, so rankings {effect}."]
+    if not any(labels.values()):
         golden.notes += ["No label has files or mentions, so all that is checked is that each question is answered."]
     ranking = frozen.ranking if frozen and frozen.ranks(golden, labels) else stored.rank_labels(golden, labels)
     stored.freeze_ranking(golden, ranking)
@@ -150,7 +152,7 @@ def flags(golden: Golden) -> list[str]:
         return [*found, refusal.detail]
     if shape.schema != golden.schema:
         found.append("The recipe's schema has changed since this golden was made.")
-    if golden.sort and shape.sort != golden.sort:
+    if shape.sort[: len(golden.sort)] != golden.sort:
         now = ", ".join(shape.sort) or "id"
         found.append(f"This golden is ranked by {', '.join(golden.sort)}, and the recipe now sorts by {now}.")
     elif golden.sort and shape.order != golden.order:

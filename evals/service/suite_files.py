@@ -171,7 +171,7 @@ def _golden(user: User, suite: Suite, path: Path, frozen: goldens.Frozen | None)
             "If that is meant, write a new baseline with --save-baseline."
         )
     goldens.approve(user, golden, frozen)
-    parts = ("digest", "items_digest", "sort", "schema", "compared")
+    parts = ("digest", "items_digest", "sort", "order", "schema", "compared")
     is_same = current and all(getattr(current, part) == getattr(golden, part) for part in parts)
     if current and is_same and frozen_ranking(current) == frozen_ranking(golden):
         golden.delete()

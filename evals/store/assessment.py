@@ -54,7 +54,7 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
         raise CannotEvaluate(stopped.reason or f"a pass is {stopped.status}.")
     golden, subject, top = evaluation.golden, subject_of(plan.kind), plan.gates.top
     taught = loading.examples_among(plan.dataset, entry.setup)
-    reference = loading.load_reference(golden, subject, top, taught)
+    reference = loading.load_reference(golden, subject, top, taught | loading.no_longer_in(plan.dataset, golden))
 
     def scored(attempt: Attempt) -> Scorecard:
         card = score(reference, attempt, top)

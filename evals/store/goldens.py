@@ -1,7 +1,8 @@
 """Storing a golden's labels, and freezing them."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import takewhile
 from typing import Any
 
 import orjson
@@ -99,8 +100,17 @@ def digest_of(labels: dict[str, Fields]) -> str:
     return digest.hexdigest()
 
 
-def can_rank(sort: list[str], field_names: Iterable[str], labelled: set[str]) -> bool:
-    return bool(sort) and {key.removeprefix("-") for key in sort} & set(field_names) <= labelled
+def can_order(key: str, field_names: Container[str], label: Fields) -> bool:
+    """A sort key names a column, which every item has, or a field, which needs a label."""
+    name = key.removeprefix("-")
+    return name not in field_names or name in label
+
+
+def usable_keys(sort: list[str], field_names: Container[str], labels: Iterable[Fields]) -> list[str]:
+    """The leading keys that these labels can be ranked by. An item with no label for the first has no rank."""
+    ranked = [label for label in labels if sort and can_order(sort[0], field_names, label)]
+    usable = takewhile(lambda key: all(can_order(key, field_names, label) for label in ranked), sort)
+    return list(usable) if ranked else []
 
 
 def rank_labels(golden: Golden, labels: dict[str, Fields]) -> Ranking:

@@ -56,3 +56,17 @@ def test_a_provider_that_is_down_exits_2_and_saves_no_baseline(provider, command
     assert (down.exit_code, json.loads(down.stdout)["verdict"]) == (2, "error")
     assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
     assert not (tmp_path / "baseline.json").exists()
+
+
+def test_a_reversed_order_of_values_fails_even_when_a_label_changes_with_it(command, tmp_path):
+    def suite(order, labels):
+        rules = [{"match": "fire|500", "set": {"when": "now"}}, {"set": {"when": "later"}}]
+        schema = {"type": "object", "properties": {"when": {"enum": ["now", "later"]}}}
+        reduce = {"sort": ["when"], "order": {"when": order}}
+        path = write_suite(tmp_path, {"worker": "rules", "rules": rules, "schema": schema, "reduce": reduce})
+        (tmp_path / "golden.csv").write_text(f"id,when\na,now\nb,later\n{labels}")
+        return path
+
+    assert command("eval", suite(["now", "later"], ""), "--save-baseline").exit_code == 0
+    failed = command("eval", suite(["later", "now"], "e,now\n"), "--json")
+    assert (failed.exit_code, set(json.loads(failed.stdout)["causes"])) == (1, {"reduce"})

@@ -22,7 +22,7 @@ FIRST_FILES = (1, 3, 5)
 
 @dataclass
 class Scorecard:
-    ids: list[str]
+    reference: Reference
     attempt: Attempt
     metrics: Metrics
     # By field, a table of repeats by items: 1 for right, 0 for wrong, NaN where there is nothing to compare.
@@ -30,6 +30,14 @@ class Scorecard:
     passed: np.ndarray  # Repeats by items: answered, with no field wrong.
     present: np.ndarray
     misplaced: np.ndarray
+
+    def overlap(self, top: int, among: np.ndarray | None = None) -> float | None:
+        """The mean top-N overlap of the repeats. `among` marks the items that may take part."""
+        if (tiers := self.reference.tiers) is None:
+            return None
+        kept = slice(None) if among is None else among[: len(tiers)]
+        each = [ranking.top_overlap(tiers[kept], trial.ranking[kept], top) for trial in self.attempt.trials]
+        return None if each[0] is None else fmean(overlap or 0 for overlap in each)
 
 
 def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
@@ -42,7 +50,7 @@ def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
     metrics = Metrics(items=int(present.sum()), repeats=len(trials), top=min(top, reference.ranked or size))
     metrics.deterministic = attempt.deterministic
     metrics.cost_usd, metrics.seconds = dollars(attempt.cost), attempt.seconds
-    card = Scorecard(reference.ids, attempt, metrics, right, passed, present, np.zeros(size, bool))
+    card = Scorecard(reference, attempt, metrics, right, passed, present, np.zeros(size, bool))
     if not metrics.items:
         return card
 
@@ -58,8 +66,7 @@ def score(reference: Reference, attempt: Attempt, top: int) -> Scorecard:
         if reference.checks[name] is same:
             metrics.confusion[name] = _confusion(reference, trials, name, marks)
     if (tiers := reference.tiers) is not None:
-        overlap = fmean(ranking.top_overlap(tiers, trial.ranking, top) or 0 for trial in trials)
-        metrics.top_overlap = share("top_overlap", overlap, metrics.top)
+        metrics.top_overlap = share("top_overlap", card.overlap(top) or 0, metrics.top)
         shared = present[: reference.ranked]
         taus = [ranking.rank_agreement(tiers[shared], trial.ranking[shared]) for trial in trials]
         if taus[0] is not None:

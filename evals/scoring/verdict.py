@@ -50,7 +50,12 @@ def judge(
         _judge_accuracy(found, card, baseline)
         _note_blind_spots(found, card, baseline)
         _judge_broken_items(found, card, baseline, rechecked or {})
-    _judge_overlap(found, now, before, gates.min_top_overlap)
+    if baseline and gates.min_top_overlap is None and (card.present != baseline.present).any():
+        # New items that are hard would otherwise be a fall from the baseline, with no change to the swarm.
+        shared = card.present & baseline.present
+        _judge_overlap(found, _among(card, shared), _among(baseline, shared), None, " on the items that both have")
+    else:
+        _judge_overlap(found, now, before, gates.min_top_overlap)
     if gates.max_cost_usd is not None and now.cost_usd is not None and now.cost_usd > gates.max_cost_usd:
         cost, ceiling = readable(nanos(now.cost_usd)), readable(nanos(gates.max_cost_usd))
         found.reasons.append(f"a pass cost {cost}, which is over the ceiling of {ceiling}")
@@ -104,7 +109,7 @@ def _judge_broken_items(found: Judgement, card: Scorecard, baseline: Scorecard, 
     before, after = baseline.passed[:, shared], card.passed[:, shared]
     if len(after) == 1 and not card.metrics.deterministic:
         return  # One try cannot show that an item always fails.
-    if not (broke := [card.ids[at] for at in shared[before.all(axis=0) & ~after.any(axis=0)]]):
+    if not (broke := [card.reference.ids[at] for at in shared[before.all(axis=0) & ~after.any(axis=0)]]):
         return
     found.broke = _went_wrong(broke)
     if found.reasons or (card.metrics.deterministic and baseline.metrics.deterministic):
@@ -133,11 +138,18 @@ def _judge_rechecks(found: Judgement, broke: list[str], rechecked: Mapping[str, 
         )
 
 
-def _judge_overlap(found: Judgement, now: Metrics, before: Metrics | None, chosen_floor: float | None) -> None:
+def _among(card: Scorecard, items: np.ndarray) -> Metrics:
+    top = min(card.metrics.top, int(items[: card.reference.ranked].sum()))
+    return card.metrics.model_copy(update={"top": top, "top_overlap": card.overlap(top, items)})
+
+
+def _judge_overlap(
+    found: Judgement, now: Metrics, before: Metrics | None, chosen_floor: float | None, where: str = ""
+) -> None:
     """A floor that someone set is a promise, and always gates. The default one gates only beyond noise."""
     if now.top_overlap is None:
         return
-    name = f"top-{now.top} overlap"
+    name = f"top-{now.top} overlap{where}"
     floor, beyond_noise = chosen_floor, True
     if before and (earlier := before.top_overlap) is not None:
         floor = earlier - DEFAULT_SLACK if floor is None else floor

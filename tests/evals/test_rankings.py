@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.maps import FIVE_TICKETS, RULES_RECIPE, SCHEMA
-from tests.support.suites import causes, change, evaluate, make_suite, set_baseline
+from tests.support.suites import approve, causes, change, evaluate, make_suite, set_baseline
 
 LABELS = "id,sev\na,3\nb,2\nc,1\nd,2\ne,3\n"
 
@@ -45,3 +45,15 @@ def test_items_that_leave_the_suite_are_no_regression(api, worker):
 
     evaluation = evaluate(api, suite)
     assert (evaluation["verdict"], evaluation["metrics"]["top_overlap"]) == ("pass", 1)
+
+
+def test_hard_items_that_join_the_suite_are_no_regression(api, worker):
+    suite = make_suite(api, recipe=RULES_RECIPE, items=FIVE_TICKETS, labels=LABELS, top=2)
+    set_baseline(api, suite)
+    change(api, suite, dataset=api.upload(FIVE_TICKETS + "f,Fire drill\ng,500 stickers\n"))
+    approve(api, api.post(f"/suites/{suite['id']}/goldens", {"labels": api.upload(LABELS + "f,1\ng,1\n")}))
+
+    evaluation = evaluate(api, suite)
+    assert (evaluation["verdict"], evaluation["metrics"]["top_overlap"]) == ("pass", 0.5)
+    change(api, suite, dataset=api.get(f"/suites/{suite['id']}")["dataset_id"], recipe=sorted_by("sev"))
+    assert "top-2 overlap on the items that both have is 0%, under the floor of 80%" in evaluate(api, suite)["reasons"]

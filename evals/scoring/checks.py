@@ -1,5 +1,6 @@
 """Whether an answer meets a label."""
 
+import posixpath
 from typing import Any
 
 
@@ -9,7 +10,9 @@ def same(label: Any, answer: Any) -> bool:
 
 
 def has_right_file(label: list[str], files: Any, first: int) -> bool:
-    return isinstance(files, list) and any(path in label for path in files[:first])
+    """A label may be written as a shell or Windows gives it: ./app/retry.py, or app\\retry.py."""
+    right = {*label, *(posixpath.normpath(path.replace("\\", "/")) for path in label)}
+    return isinstance(files, list) and any(path in right for path in files[:first])
 
 
 def mentions_all(phrases: list[str], text: Any) -> bool:

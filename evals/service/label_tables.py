@@ -39,7 +39,7 @@ def import_labels(user: User, suite: Suite, table: Dataset, is_scratch: bool = F
             strangers += 1
     if not any(labels.values()):
         raise BadInput(f"{table.name} labels none of the suite's items, whose ids look like “{next(iter(labels))}”.")
-    draft.compared = list(columns)
+    draft.compared = [name for name in columns if any(name in (fields or ()) for fields in labels.values())]
     golden = open_golden(draft)
     follow_sources(suite, () if is_scratch else sources_of(table))
     store_labels(golden, ((item_id, Try("", fields)) for item_id, fields in labels.items()), Label.Origin.IMPORTED)

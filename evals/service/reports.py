@@ -80,7 +80,7 @@ def describe(miss: Miss) -> str:
     if miss.cause in ("reduce", "tie"):
         return f"ranked {miss.swarm_rank}, should be {miss.golden_rank}"
     if miss.cause != "misscored":
-        return "no answer"
+        return "no valid answer" if miss.cause == "dropped" else "no answer"
     return "; ".join(f"{one.field} is {_short(one.got)}, should be {_short(one.expected)}" for one in miss.wrong)
 
 

@@ -17,6 +17,7 @@ from evals.subjects import subject_of
 from runs.models import Run, Status
 from runs.models.fields import to_json
 from runs.money import dollars
+from runs.sources.datasets import find_column
 
 MOST_MISSING = 0.5
 SCORED = ["verdict", "summary", "accuracy", "top_overlap", "misplaced", "pass_cost", "pass_seconds", "cost", "findings"]
@@ -93,6 +94,11 @@ def _score(evaluation: Evaluation, plan: EvalPlan, entry: Entry, passes: list[Ru
     diagnosis = diagnose(reference, card, before, top)
     if taught:
         judgement.notes.append(f"{len(taught):,} of the items are among the recipe's examples, and were left out.")
+    if shown := next(filter(None, (find_column(name, entry.setup.columns) for name in golden.compared)), None):
+        judgement.notes.append(
+            f"The worker is shown the column “{shown}”, which is named like a field that it is scored on. If it "
+            "holds the right answers, these figures mean nothing: set the recipe's “columns” without it."
+        )
     if (unlabelled := golden.dataset.count - golden.labels.count()) > 0:
         judgement.notes.append(f"The golden has no label for {unlabelled:,} of the items, so they are not scored.")
     report = Report(

@@ -22,7 +22,7 @@ def load_reference(golden: Golden, subject: Subject, top: int, left_out: set[str
     for item_id, fields, tier in golden.labels.values_list("item_id", "fields", "tier").iterator():
         if item_id in left_out:
             continue
-        if golden.sort and can_order(golden.sort[0], golden.schema["properties"], fields):
+        if golden.sort and can_order(golden.sort[0], golden.schema["properties"], fields or {}):
             ranked[item_id] = pool.shared(fields)
             tiers.append(tier)
         else:

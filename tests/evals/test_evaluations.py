@@ -37,6 +37,10 @@ def test_repeats_reuse_nothing_and_each_miss_has_its_cause_and_span(api, provide
     assert (span["item_id"], span["cost_usd"]) == ("t0", miss["swarm"]["cost_usd"])
     assert miss["wrong"] == [{"field": "sev", "expected": 1, "got": 2}]
     assert api.get(f"/evaluations/{evaluation['id']}/misses", cause="dropped")["count"] == 1
+    assert (
+        "| dropped | broke | no valid answer |"
+        in api.http.get(f"/evaluations/{evaluation['id']}/files/summary.md").text
+    )
 
 
 @pytest.mark.parametrize(
@@ -193,3 +197,11 @@ def test_suite_files_through_the_api(api, worker):
 
     outside = f'name = "x"\nitems = "{EXAMPLE}/tickets.csv"\ngolden = "golden.csv"\nrecipe = "triage-rules"\n'
     assert "not among the files" in api.refusal("/suite-files", files={"suite": ("suite.toml", outside)})["detail"]
+
+
+def test_a_worker_that_is_shown_the_labels_is_pointed_out(api, worker):
+    both = "id,text,Sev\na,Fire,3\nb,A typo,1\n"
+    suite = make_suite(api, recipe=RULES_RECIPE, items=both, labels=both)
+    assert "shown the column “Sev”" in evaluate(api, suite)["notes"][0]
+    change(api, suite, recipe=RULES_RECIPE | {"columns": ["text"]})
+    assert evaluate(api, suite)["notes"] == []

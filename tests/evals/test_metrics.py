@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evals.scoring.causes import diagnose
-from evals.scoring.checks import same
+from evals.scoring.checks import has_right_file, same
 from evals.scoring.ranking import misplaced, rank_agreement, top_overlap
 from evals.scoring.report import Try
 from evals.scoring.scorecard import score
@@ -112,3 +112,9 @@ def test_the_interval_and_the_paired_test_match_their_formulas():
 def test_text_matches_without_case_and_lists_without_order():
     assert same("Acme  Ltd", " acme ltd") and same(["a", "B"], ["b", "a"]) and same(2, 2.0)
     assert not same("007", "7") and not same(["a"], ["a", "b"]) and not same(1, None)
+
+
+@pytest.mark.parametrize("label", ["app/retry.py", "./app/retry.py", "app\\retry.py", ".\\app\\retry.py"])
+def test_a_right_file_is_found_however_its_path_is_written(label):
+    files = ["retry.py", "app/retry.py"]
+    assert [has_right_file([label], files, first) for first in (1, 2)] == [False, True]

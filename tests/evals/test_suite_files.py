@@ -35,6 +35,12 @@ def test_files_that_cannot_be_evaluated_are_refused_with_the_cause(admin, folder
         load_suite(admin, folder / "suite.toml")
 
 
+def test_a_column_of_labels_that_was_emptied_cannot_pass_the_gate(admin, folder):
+    (folder / "golden.csv").write_text("id,severity,team\nT-01,3,\nT-02,2,\n")
+    with pytest.raises(BadInput, match="scored on “team”"):
+        load_suite(admin, folder / "suite.toml")
+
+
 def test_a_baseline_is_saved_only_where_the_suite_file_says(admin, folder):
     edit(folder / "suite.toml", 'baseline = "baseline.json"', "")
     assert load_suite(admin, folder / "suite.toml").suite.baseline is None

@@ -41,3 +41,10 @@ def test_one_that_is_scored_just_after_it_was_read_is_no_error(api, admin):
     with shared_worker():
         api.wait({"id": read_early.id})
     assert (read_early.state, Evaluation.objects.get().state) == ("running", "pass")
+
+
+def test_the_page_of_a_paused_evaluation_keeps_following_it(api, provider, worker, pages):
+    provider.script = lambda request: Fault(401, "authentication_error")
+    evaluation = evaluate(api, make_suite(api, 3))
+    assert (evaluation["verdict"], api.get(f"/runs/{evaluation['id']}")["status"]) == ("error", "paused")
+    assert "data-live" in pages.get(f"/evals/{evaluation['id']}/").text

@@ -24,6 +24,10 @@ def test_from_a_raw_jira_export_to_a_corrected_spreadsheet_without_json(provider
     expect(page.get_by_label("Id column").locator("option:checked")).to_have_text("Issue key")
 
     page.get_by_role("link", name="New recipe").click()
+    page.get_by_label("Recipe name").wait_for()
+    page.go_back()
+    expect(page.locator("#preview")).to_contain_text("Workers read: Summary, Description.")
+    page.get_by_role("link", name="New recipe").click()
     page.get_by_label("Recipe name").fill("weekly")
     page.get_by_label("Instructions").fill("Triage one issue.")
     urgency = page.get_by_role("group", name="Field 1")

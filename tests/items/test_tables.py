@@ -49,6 +49,8 @@ WAYS = {
     "wrapped.json": json.dumps({"count": 3, "data": {"tickets": ITEMS}}, indent=2),
     "paged.json": json.dumps(ITEMS[:1]) + json.dumps(ITEMS[1:]),
     "list-of-pages.json": json.dumps([ITEMS[:1], ITEMS[1:], []]),
+    "pandas.json": json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*TABLE, strict=True)}),
+    "columns.json": json.dumps({name: cells for name, *cells in zip(*TABLE, strict=True)}),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, ITEMS)),
     "sheet.xlsx": workbook({"Tickets": [["Report"], [], *TABLE]}),
     "two-sheets.xlsx": workbook({"May": TABLE[:2], "June": [TABLE[0], *TABLE[2:]]}),
@@ -134,6 +136,38 @@ def test_a_json_file_of_one_ticket_does_not_silently_become_its_comments():
     reading = Reading()
     assert read("a.json", json.dumps(ticket), reading) == ticket["comments"]
     assert reading.notes == ["a.json: the items are the list “comments”. Left out: subject."]
+
+
+@pytest.mark.parametrize("keys", [("T-1", "T-2"), ("7", "8")])
+@pytest.mark.parametrize("wrap", [lambda keyed: keyed, lambda keyed: {"tickets": keyed}])
+def test_json_keyed_by_id_has_an_item_for_each_key(keys, wrap):
+    reading, first, second = Reading(), {"text": "a", "comments": [{"body": "b"}]}, {"text": "c"}
+    rows = read("a.json", json.dumps(wrap(dict(zip(keys, (first, second), strict=True)))), reading)
+    assert rows == [{"key": keys[0]} | first, {"key": keys[1]} | second]
+    assert "each of its objects is an item" in reading.notes[0]
+
+
+@pytest.mark.parametrize("item", [{}, {"ticket": {"text": "a"}}, {"meta": {"n": 1}, "ticket": {"text": "a"}}])
+def test_one_nested_object_is_still_one_item(item):
+    assert len(read("a.json", json.dumps(item))) == 1
+
+
+def test_a_column_may_hold_objects_and_a_lone_list_holds_texts():
+    assert read("a.json", '{"id": {"0": 1}, "via": {"0": {"from": "x"}}}') == [{"id": 1, "via.from": "x"}]
+    assert read("a.json", '{"reviews": ["a", "b"]}') == [{"text": "a"}, {"text": "b"}]
+
+
+@pytest.mark.parametrize(
+    ("table", "note"),
+    [
+        ("My card is late\nWhere is it\n", "line 1 was taken as the header"),
+        ("T-1,My card is late\nT-2,Where is it\n", "line 1 was taken as the header"),
+        ("id,text,team\n1,a,b\n2,,\n3,c,d\n4,e,f\n\n\nAll cases\nConfidential\n", "from line 8 on"),
+    ],
+)
+def test_a_missing_header_and_a_footer_are_pointed_out(table, note):
+    read("a.csv", table, reading := Reading())
+    assert [note in said for said in reading.notes] == [True]
 
 
 def test_a_workbook_keeps_zeros_that_only_its_format_shows_and_names_the_sheet_it_left_out():

@@ -10,6 +10,7 @@ from typing import Any
 from runs.refusal import BadInput
 from runs.sources.columns import certain_id_column, is_familiar
 from runs.sources.documents import decode_text, open_text
+from runs.sources.item_files.json_tables import from_columns, keyed_records
 from runs.sources.item_files.rows import Reading, Row, Upload, distinct
 
 MAX_DEPTH = 50
@@ -58,6 +59,11 @@ def _records(name: str, document: Any, reading: Reading) -> list[Any]:
         return [document]
     lists = dict(_lists_in(document))
     named = [path for path in lists if path.rpartition(".")[2].casefold() in LIST_NAMES]
+    if not named and list(lists) != list(document) and (records := from_columns(document)):
+        return records
+    if not named and (keyed := keyed_records(document)):
+        reading.notes.append(f"{name} has no list, so each of its objects is an item, with its name as “key”.")
+        return [_keeping_repeats([("key", key), *record.items()]) for key, record in keyed.items()]
     is_an_item = bool(certain_id_column(document))
     if not lists or (is_an_item and not named):
         return [document]

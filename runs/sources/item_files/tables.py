@@ -11,6 +11,7 @@ from runs.sources.item_files.summary_rows import has_only_figures, is_figure, is
 SAMPLE_LINES = 50
 MAX_TITLE_LINES = 20
 MAX_NAME_LENGTH = 200
+WORDS_OF_A_SENTENCE = 3
 FENCES = (["```"], ["```csv"], ["```tsv"])
 
 
@@ -47,6 +48,7 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
     body = sample[start + 1 :]
     if body and is_units(body[0].cells, [line.cells for line in body[1:]]):
         reading.notes.append(f"{source}, {unit} {body.pop(0).number} was taken as the columns' units, and left out.")
+    footer = 0
     for (number, cells), following in pairwise(chain(body, lines, [END])):
         place = f"{source}, {unit} {number}"
         if width > 1 and first in cells[0] and _names(cells)[:width] == header:
@@ -64,7 +66,13 @@ def table_rows(source: str, unit: str, lines: Iterable[Line], reading: Reading) 
         for name in unnamed:
             if not fields[name].strip():
                 del fields[name]
+        footer = 0 if width < 3 or any(cells[1:]) else footer or number
         yield Row(place, fields)
+    if footer:
+        reading.notes.append(
+            f"{source}: from {unit} {footer} on, only the first column is filled. "
+            "Those rows were kept as items; if they are a report's footer, delete them."
+        )
 
 
 def header_index(sample: list[Line]) -> int:
@@ -108,5 +116,6 @@ def _notes(source: str, unit: str, sample: list[Line], start: int) -> Iterator[s
     header = sample[start]
     if start:
         yield f"{source}: the header is {unit} {header.number}. What is above it was taken as a title."
-    if not _could_be_header(header):
+    wordy = any(len(name.split()) >= WORDS_OF_A_SENTENCE for name in header.filled)
+    if not _could_be_header(header) or (wordy and len(header.filled) <= 2 and not any(map(is_familiar, header.filled))):
         yield f"{source}: {unit} {header.number} was taken as the header. If it is an item, add a header above it."

@@ -71,6 +71,9 @@ class Schema:
         field = self._follow(field)
         return field.get("enum") or ([False, True] if field.get("type") == "boolean" else [])
 
+    def is_numeric(self, field: Any) -> bool:
+        return self._follow(field).get("type") in ("integer", "number", "boolean")
+
     def check_sendable(self) -> None:
         """Raises ValueError for what structured replies cannot express, before any call is paid for."""
         for problem in self._unsendable(self.schema, "the schema", 0):

@@ -61,6 +61,7 @@ def test_a_model_worker_is_refused_without_a_provider(api):
     [
         ({"columns": ["body"]}, "reads the column “body”"),
         ({"reduce": {"sort": ["-urgency"]}}, "sorts by “urgency”"),
+        ({"reduce": {"sort": ["sev"], "order": {"sev": ["2", "1"]}}}, "“sev” sorts by size"),
         ({"rules": [{"match": "(", "set": {}}]}, "not a valid pattern"),
         ({"schema": {"type": "thing"}}, "not a valid JSON schema"),
         (

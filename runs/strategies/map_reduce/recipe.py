@@ -103,7 +103,10 @@ class Recipe(Strict):
     @model_validator(mode="after")
     def _order_names_choices(self) -> Self:
         for name, listed in self.reduce.order.items() if self.reduce else ():
-            values = self.choices.get(find_column(name, self.choices) or "")
+            field = find_column(name, self.choices) or ""
+            if self.answers.is_numeric(self.answer_schema["properties"].get(field)):
+                raise ValueError(f"reduce.order is for text, but “{name}” sorts by size. A minus reverses that")
+            values = self.choices.get(field)
             if values and (unknown := [value for value in listed if value not in values]):
                 raise ValueError(f"reduce.order lists “{unknown[0]}”, which is not a value of “{name}”")
         return self

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from runs.models import Project
+from runs.service.upkeep.deletion import dependants
 
 
 @admin.register(Project)
@@ -30,4 +31,6 @@ class ProjectAdmin(admin.ModelAdmin):
 
     def get_deleted_objects(self, projects: Any, request: HttpRequest) -> tuple[list, dict, set, list]:
         """Django would load and list every stored file."""
-        return [f"{project} and its snapshots" for project in projects], {"projects": len(projects)}, set(), []
+        lost = [f"{project} and its snapshots" for project in projects]
+        users = [f"The {row._meta.verbose_name} “{row}”" for project in projects for row in dependants(project)]
+        return lost, {"projects": len(projects)}, set(), users

@@ -93,7 +93,7 @@ def get_project(request: ApiRequest, project: str) -> Project:
     return _project(request, project)
 
 
-@router.delete("/projects/{project}", response={204: None})
+@router.delete("/projects/{project}", response={204: None, 422: Problem})
 def delete_project(request: ApiRequest, project: str) -> Status[None]:
     projects.delete_project(request.auth, _project(request, project))
     return Status(204, None)

@@ -11,6 +11,7 @@ from django.db import IntegrityError, transaction
 from runs.models import Project
 from runs.models.access import may_change, require_admin, require_member
 from runs.refusal import BadInput
+from runs.service.upkeep.deletion import require_unused
 from runs.sources.capture.git import check_url
 from runs.sources.capture.issues import store_issues
 from runs.sources.item_files import Upload, check_size
@@ -71,6 +72,7 @@ def attach_issues(user: User, project: Project, files: Sequence[UploadedFile]) -
 def delete_project(user: User, project: Project) -> None:
     """Its runs keep their answers and quotes, but their citations no longer open."""
     _require_owner(user, project)
+    require_unused(user, project)
     project.delete()
 
 

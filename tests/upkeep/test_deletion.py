@@ -9,6 +9,7 @@ from runs.service.upkeep import chunks
 from runs.service.upkeep.retention import trim_old_jobs
 from tests.support.maps import map_spec, rate_by_number
 from tests.support.people import api_of, pages_of
+from tests.support.projects import make_project
 from tests.support.suites import make_suite
 
 
@@ -52,6 +53,14 @@ def test_a_dataset_takes_its_runs_only_when_told_and_only_if_all_are_yours(api, 
     assert theirs.http.delete(path + "?with_runs=true").status_code == 403 and len(every_job()) == 2
     assert api.http.delete(path + "?with_runs=true").status_code == 204
     assert not any(model.objects.exists() for model in (Run, Span, Item, Result, StoredPrompt))
+
+
+def test_a_project_that_a_suite_uses_stays(api, admin, pages):
+    project = make_project(admin, {"a.py": "x = 1"})
+    spec = {"kind": "research", "project": "demo", "model": "local"}
+    make_suite(api, recipe=None, items="id,question\nq1,What is x?\n", labels="id,files\nq1,a.py\n", spec=spec)
+    assert "The suite “tickets” uses this project" in api.refusal("/projects/demo", method="DELETE")["detail"]
+    assert "The suite “tickets”" in pages.post(f"/admin/runs/project/{project.id}/delete/", {"post": "yes"}).text
 
 
 def test_a_blocked_deletion_says_why_before_it_asks(api, pages, provider, member):

@@ -1,5 +1,7 @@
 """Deleting jobs and datasets. What they cost stays on the books."""
 
+from collections.abc import Iterator
+
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import models
@@ -30,14 +32,18 @@ def require_dataset_owner(user: User, dataset: Dataset) -> None:
 
 def require_unused(user: User, source: models.Model) -> None:
     """Of a dataset or project. Someone else's suite is not named, since it may be restricted."""
-    what = source._meta.verbose_name
+    for row in dependants(source):
+        kind = row._meta.verbose_name
+        is_named = hasattr(row, "owner_id") and may_change(user, row.owner_id)
+        subject = f"The {kind} “{row}”" if is_named else f"A {kind}"
+        raise BadInput(f"{subject} uses this {source._meta.verbose_name}. Delete that first.")
+
+
+def dependants(source: models.Model) -> Iterator[models.Model]:
+    """The rows, of any app, that keep it from being deleted."""
     for relation in source._meta.related_objects:
-        users = relation.related_model._default_manager.filter(**{relation.field.name: source})  # type: ignore[union-attr]
-        if relation.on_delete is models.PROTECT and (first := users.first()):
-            kind = first._meta.verbose_name
-            is_named = hasattr(first, "owner_id") and may_change(user, first.owner_id)
-            subject = f"The {kind} “{first}”" if is_named else f"A {kind}"
-            raise BadInput(f"{subject} uses this {what}. Delete that first.")
+        if relation.on_delete is models.PROTECT:
+            yield from relation.related_model._default_manager.filter(**{relation.field.name: source})  # type: ignore[union-attr]
 
 
 def check_dataset(user: User, dataset: Dataset, with_runs: bool) -> list[Run]:

@@ -54,7 +54,7 @@ class RoleYield(BaseModel):
 
 def find_patterns(user: User, project: str = "") -> QuerySet[Pattern]:
     """Of real work only: an evaluation's repeats would outweigh it."""
-    jobs = Run.objects.filter(kind="roles").values("id")
+    jobs = Run.objects.filter(parent_run=None, kind="roles").values("id")
     return visible_by_job(user, Pattern.objects.filter(_in_project(user, project), job_id__in=jobs), "job_id")
 
 

@@ -120,7 +120,7 @@ def _check_job_cap(proposal: Proposal, cap: int, caps: Caps) -> None:
         raise Refusal(
             "cost_cap",
             f"Each call is held at the most it could cost, and a first call needs {readable(proposal.first_hold)}, "
-            f"which is over the cap of {readable(cap)}. It needs {enough}, or a shorter limit on replies.",
+            f"which is over the cap of {readable(cap)}. It needs {enough}.",
         )
 
 

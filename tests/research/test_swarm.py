@@ -105,7 +105,7 @@ def test_readers_cannot_spend_what_the_lead_needs(api, research, provider):
 
     provider.script = script(spendthrift)
     refusal = api.refusal("/runs", spec(briefs=BRIEFS, cap_usd="0.06"))
-    cap = refusal["detail"].partition("a cap of $")[2].partition(",")[0]
+    cap = refusal["detail"].partition("a cap of $")[2].removesuffix(".")
     run = research(briefs=BRIEFS, cap_usd=cap)
     assert "growing delay" in run["output"]["answer"]
     assert provider.bill <= nanos(cap)

@@ -23,7 +23,7 @@ class Archive:
     def __init__(self, name: str, data: bytes, max_bytes: int = MAX_UNPACKED_BYTES, max_files: int = MAX_FILES) -> None:
         self.name = name
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(data))
+            self._zip = _opened(data)
         except DAMAGE:
             raise BadInput(f"{name} is damaged, locked with a password, or not what its extension says.") from None
         self._entries = sorted(filter(_is_content, self._zip.infolist()), key=_path)
@@ -70,6 +70,14 @@ def is_litter(path: PurePosixPath) -> bool:
 def is_litter_name(name: str) -> bool:
     """What a desktop or an open Office document leaves in a folder."""
     return name in DESKTOP_LITTER or name.startswith(("._", "~$"))
+
+
+def _opened(data: bytes) -> zipfile.ZipFile:
+    """macOS writes names in UTF-8 without saying so. Windows writes them in the format's old code page."""
+    try:
+        return zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(io.BytesIO(data))
 
 
 def _path(entry: zipfile.ZipInfo) -> PurePosixPath:

@@ -119,6 +119,13 @@ def test_the_first_accent_may_come_late(encoding, monkeypatch):
     assert [list(row.values()) for row in read("a.csv", table.encode(encoding))[-3:]] == TABLE[1:]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zip_that_does_not_say_how_its_names_are_written(encoding):
+    name = "café.md".encode(encoding)
+    data = zipped({"x" * (len(name) - 3) + ".md": "Hello"}).replace(b"x" * (len(name) - 3) + b".md", name)
+    assert read("a.zip", data)[0]["file"] == "café.md"
+
+
 def test_a_very_long_cell_is_whole():
     assert read("a.csv", csv_text([["id", "text"], ["1", "a\n" * 600_000]]))[0]["text"] == "a\n" * 600_000
 

@@ -1,9 +1,9 @@
-import io
 from typing import Any
 
-from django.http import FileResponse, HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from django.utils.http import content_disposition_header
 
 from runs.forms.research import ResearchForm
 from runs.models import Run, Snapshot
@@ -18,18 +18,21 @@ from runs.views.common import SignedIn
 from runs.views.swarms import SwarmPages, add_pages
 
 
-def download_answer(request: SignedIn, run_id: str) -> FileResponse:
+def download_answer(request: SignedIn, run_id: str) -> HttpResponse:
     run = get_object_or_404(answered_runs(request.user), id=run_id)
-    return _download(answer_markdown(run).encode(), f"{name_of(run.label)}.md")
+    return _download(answer_markdown(run).encode(), f"{name_of(run.label)}.md", "text/markdown; charset=utf-8")
 
 
-def download_reports(request: SignedIn) -> FileResponse:
+def download_reports(request: SignedIn) -> HttpResponse:
     runs, run_id = answered_runs(request.user), request.GET.get("run")
-    return _download(zipped_reports([get_object_or_404(runs, id=run_id)] if run_id else runs.iterator()), "reports.zip")
+    chosen = [get_object_or_404(runs, id=run_id)] if run_id else runs.iterator()
+    return _download(zipped_reports(chosen), "reports.zip", "application/zip")
 
 
-def _download(data: bytes, name: str) -> FileResponse:
-    return FileResponse(io.BytesIO(data), as_attachment=True, filename=name)
+def _download(data: bytes, name: str, content_type: str) -> HttpResponse:
+    return HttpResponse(
+        data, content_type, headers={"Content-Disposition": content_disposition_header(True, name) or ""}
+    )
 
 
 def result(request: HttpRequest, run: Run) -> dict[str, Any]:

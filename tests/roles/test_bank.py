@@ -16,7 +16,7 @@ PARAPHRASE = "What is the best way to avoid repeating slow SQL lookups for billi
 
 
 @pytest.fixture
-def first(api, admin, provider, worker):
+def first(api, admin, provider, worker, embedding_model):
     make_project(admin, FILES)
     provider.script = play_roles
     return api.run(roles_spec(project="demo"))
@@ -45,7 +45,7 @@ def test_only_a_similar_task_of_the_same_project_gets_the_lesson(admin, first, r
     assert recalls(learn=False) == []
 
 
-def test_a_paraphrase_gets_the_lesson_if_the_embedding_model_is_at_hand(first, recalls, embedding_model, monkeypatch):
+def test_a_paraphrase_gets_the_lesson_if_the_embedding_model_is_at_hand(first, recalls, monkeypatch):
     def absent(texts):
         raise Refusal("no_model", "It could not be downloaded.")
 
@@ -69,7 +69,7 @@ def test_a_shared_way_of_asking_makes_no_two_tasks_alike(asking):
     assert likeness(solar, cooking) < ALIKE <= likeness(solar, terms_of("Is solar power cheap?"))
 
 
-def test_shared_words_recall_nothing_if_the_meaning_is_far(api, first, recalls, embedding_model):
+def test_shared_words_recall_nothing_if_the_meaning_is_far(api, first, recalls):
     tasks = ["How does the code handle errors in payments?", "How does the code handle translations?"]
     assert likeness(*map(terms_of, tasks)) >= ALIKE
     api.run(roles_spec(project="demo", task=tasks[0]))

@@ -78,4 +78,4 @@ def _measure(root: Path) -> Iterator[Row]:
 
     # No trigram rules out a file, and no match ends the search early.
     whole = timed(use_tool, project.snapshot_id, "grep", Grep(pattern=r"\d{40}q"))
-    yield Row("A `grep` that must read every file", "200 ms", f"{whole:.1f} s", whole < 0.2)
+    yield Row("A `grep` that must read every file", "200 ms", f"{1000 * whole:.0f} ms", whole < 0.2)

@@ -1,7 +1,11 @@
 """Lists and greps a snapshot's documents, and searches its history."""
 
+import os
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from posixpath import normpath
 from typing import Any, NamedTuple
 
@@ -10,6 +14,9 @@ from runs.sources.contents import Contents
 from runs.sources.globs import expand_braces, glob_pattern
 from runs.sources.manifest import ISSUE
 from runs.sources.patterns import compile_pattern
+
+FILES_A_SHARE = 100
+SHARES_READ_AHEAD = 8
 
 
 class Hit(NamedTuple):
@@ -39,7 +46,7 @@ def grep(contents: Contents, pattern: str, glob: str = "") -> Iterator[Hit]:
     wanted = set(matching_paths(contents, glob))
     numbers = candidates(open_index(contents.snapshot.id).fingerprints, pattern).tolist()
     paths = [path for path in map(contents.documents.__getitem__, numbers) if path in wanted]
-    for path, text in zip(paths, contents.read_all(paths), strict=True):
+    for path, text in _files_with_a_match(matcher, zip(paths, contents.read_all(paths), strict=True)):
         for line, found in _matching_lines(matcher, text):
             yield Hit(path, line, found.decode())
 
@@ -61,6 +68,18 @@ def _compiled(pattern: str, ignore_case: bool = False) -> Any:
         return compile_pattern(pattern, ignore_case, by_line=True)
     except ValueError as error:
         raise BadInput(f"{error}. Patterns are RE2: no look-around and no back-references.") from None
+
+
+def _files_with_a_match(matcher: Any, files: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """RE2 releases the interpreter's lock, so threads share the scan. A caller who stops early stops the reading."""
+    scans: deque[Future[list[tuple[str, bytes]]]] = deque()
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        while share := list(islice(files, FILES_A_SHARE)):
+            scans.append(threads.submit(lambda some: [file for file in some if matcher.search(file[1])], share))
+            if len(scans) > SHARES_READ_AHEAD:
+                yield from scans.popleft().result()
+        for scan in scans:
+            yield from scan.result()
 
 
 def _matching_lines(matcher: Any, text: bytes) -> Iterator[tuple[int, bytes]]:

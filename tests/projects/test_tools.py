@@ -35,6 +35,12 @@ def test_grep(project):
         use(project, "grep", pattern="(?<=a)b")
 
 
+def test_grep_keeps_the_order_of_files_that_threads_scan(admin, monkeypatch):
+    monkeypatch.setattr("runs.sources.browsing.FILES_A_SHARE", 2)
+    project = make_project(admin, {f"{number:02}.txt": f"{number % 3}\n" for number in range(61)})
+    assert use(project, "grep", pattern="0").split("\n") == [f"{number:02}.txt:1: 0" for number in range(0, 61, 3)]
+
+
 PIECES = ["abc", "bcd", "ab", "|", "(", ")", "?", "*", "+", ".", "[ac]", "{2}", "{0,1}", r"\b", "^", "(?:", "(?i)"]
 
 
